@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! `saved_cmdlines`: the names of the tasks that were traced.
+
+use std::collections::HashMap;
+
+/// Task names by PID. A name is whatever bytes the task chose.
+#[derive(Clone, Debug, Default)]
+pub struct TaskNames(HashMap<i32, Box<[u8]>>);
+
+impl TaskNames {
+    /// Parses lines of `PID NAME`. Other lines are the rest of a name that holds a newline, and
+    /// are left out.
+    pub fn parse(file: &[u8]) -> Self {
+        let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+        let entries = file.split(|&byte| byte == b'\n').filter_map(|line| {
+            let line = line.strip_suffix(b"\r").unwrap_or(line);
+            let space = line.iter().position(|&byte| byte == b' ')?;
+            let pid = std::str::from_utf8(&line[..space]).ok()?.parse().ok()?;
+            Some((pid, line[space + 1..].into()))
+        });
+        Self(entries.collect())
+    }
+
+    /// The name of a task, if the kernel still remembered it.
+    pub fn get(&self, pid: i32) -> Option<&[u8]> {
+        self.0.get(&pid).map(|name| &**name)
+    }
+}
