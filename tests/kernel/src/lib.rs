@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! The kernel lab: real trees to build modules against, and real kernels to boot them in.
+//!
+//! This is test support, so a failure is a panic that carries the tool's output.
+//! docs/testing.md is the guide.
+
+mod cache;
+mod capture;
+mod guest;
+mod host;
+mod initramfs;
+mod kernel;
+mod tree;
+
+pub use cache::{cached, provision, Key};
+pub use capture::{records, Record};
+pub use guest::{Guest, Results};
+pub use host::{copy_folder, read, repository, run, scratch, tpgen, write};
+pub use kernel::{Arch, Kernel};
+pub use tree::{compiled_files, Tree};

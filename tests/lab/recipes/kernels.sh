@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: MIT OR Apache-2.0
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # Variables come from the files that tests/lab/provision reads first.
+# Kernels built from source, always with O= so that the source stays clean.
+# Each folder gets `make.args`: the variables that any later `make` in it must repeat.
+
+kmake() {
+	local args
+	mapfile -t args <make.args
+	make -C "$source" O="$PWD" -j"$(nproc)" "${args[@]}" "$@"
+}
+
+# The options that fragments set, without their comments.
+options_of() { (cd "$lab/config" && grep -hE '^(# )?CONFIG_' "${@/%/.config}"); }
+
+configure() {
+	local wanted missing
+	printf '%s\n' "${make_args[@]}" >make.args
+	wanted=$(options_of "${fragments[@]}")
+	kmake tinyconfig
+	echo "$wanted" >wanted.config
+	"$source/scripts/kconfig/merge_config.sh" -m .config wanted.config
+	kmake olddefconfig
+	# Kconfig drops an option in silence when a dependency or a tool is missing.
+	missing=$(grep '^CONFIG_' wanted.config | grep -vxFf .config || true)
+	[[ -z $missing ]] || die "these options did not take: $missing"
+}
+
+configure_and_make() {
+	configure
+	kmake "$@"
+}
+
+# build_entry NAME TARGET...: uses the caller's source, fragments and make_args.
+build_entry() {
+	local name=$1 key
+	shift
+	key=$({ options_of "${fragments[@]}"; echo "${make_args[*]}"; } | digest)
+	entry "$name-$(upstream_version "$source")-$key" configure_and_make "$@"
+}
+
+item_kernel_rust() {
+	local source bindgen rust_src fragments=(common rdma rust)
+	source=$(item_source 7.3)
+	bindgen=$(item_bindgen)
+	rust_src=$(item_rust_src)
+	local make_args=(ARCH=x86_64 "BINDGEN=$bindgen/bin/bindgen" "RUST_LIB_SRC=$rust_src")
+	build_entry kernel-rust bzImage modules
+}
+
+# Configured and prepared, for compiling objects only.
+item_prepared() {
+	local source fragments=(common rdma) make_args=(ARCH=x86_64)
+	source=$(item_source "$1")
+	build_entry prepared modules_prepare
+}
+
+item_kernel_i386() {
+	local source fragments=(common i386) make_args=(ARCH=i386)
+	source=$(item_source 7.3)
+	build_entry kernel-i386 bzImage modules
+}
+
+item_kernel_s390x() {
+	local source fragments=(common s390x) make_args=(ARCH=s390 CROSS_COMPILE=s390x-linux-gnu-)
+	source=$(item_source 7.3)
+	build_entry kernel-s390x bzImage modules
+}

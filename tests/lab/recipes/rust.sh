@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT OR Apache-2.0
+# shellcheck shell=bash
+# What a kernel with CONFIG_RUST needs beside rustc.
+
+bindgen_version=0.72.1
+
+item_bindgen() { entry "bindgen-$bindgen_version" install_bindgen; }
+
+install_bindgen() {
+	# It runs only a few times, so a light optimisation costs least overall.
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --locked --root . --target-dir target \
+		"bindgen-cli@$bindgen_version"
+	rm -rf target
+}
+
+rustc_version() { rustc --version | cut -d' ' -f2; }
+
+# The `library` folder of the rustc in use.
+item_rust_src() { entry "rust-src-$(rustc_version)" copy_rust_src; }
+
+copy_rust_src() {
+	local library=lib/rustlib/src/rust/library root
+	root=$(rustc --print sysroot)
+	if [[ ! -d $root/$library ]] && ! timeout 60 rustup component add rust-src; then
+		command -v micromamba || die "neither rustup nor micromamba can fetch rust-src"
+		root=$PWD/conda
+		micromamba create -y -p "$root" -c conda-forge "rust-src=$(rustc_version)"
+	fi
+	cp -rL "$root/$library/." .
+	rm -rf conda
+}
