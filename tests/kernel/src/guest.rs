@@ -93,6 +93,14 @@ impl Guest {
         self
     }
 
+    /// As [`Guest::load`], for what some kernels have built in or do not need.
+    pub(crate) fn load_if_modular(self, name: &str) -> Self {
+        match self.kernel.module(name) {
+            Some(_) => self.load(name),
+            None => self,
+        }
+    }
+
     /// Sets the number of CPUs. [`Kernel::rust`] takes up to 4, and the least kernels use 1.
     pub fn cpus(mut self, cpus: u32) -> Self {
         self.cpus = cpus;
@@ -163,7 +171,9 @@ impl Guest {
             xz.args(["--decompress", "--force", "--stdout"]);
             let place = self.root.place(format!("/modules/{name}.ko").as_ref());
             let place = or_panic(fs::File::create(&place), &place);
-            run(xz.arg(self.kernel.module(&name)).stdout(place));
+            let own = self.kernel.module(&name);
+            let own = own.unwrap_or_else(|| panic!("the kernel has no module {name}"));
+            run(xz.arg(own).stdout(place));
         }
         let mut modinfo = Command::new(find_program("modinfo".as_ref()));
         let depends = run(modinfo.args(["--field", "depends"]).arg(&file));

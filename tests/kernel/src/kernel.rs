@@ -77,17 +77,12 @@ impl Kernel {
     }
 
     /// The file of one of the kernel's own modules, which may end in `.xz`.
-    pub(crate) fn module(&self, name: &str) -> PathBuf {
+    pub(crate) fn module(&self, name: &str) -> Option<PathBuf> {
         let order = read(self.modules.join("modules.order"));
         let mut listed = order.lines().map(|line| self.modules.join(line));
-        let path = listed.find(|path| module_name(path) == name);
-        let path = path.unwrap_or_else(|| panic!("{:?} has no module {name}", self.image));
-        let plain = path.with_extension("ko");
-        if plain.exists() {
-            plain
-        } else {
-            path.with_extension("ko.xz")
-        }
+        let path = listed.find(|path| module_name(path) == name)?;
+        let files = ["ko", "ko.xz"].map(|extension| path.with_extension(extension));
+        files.into_iter().find(|file| file.exists())
     }
 }
 

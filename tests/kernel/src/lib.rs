@@ -10,6 +10,7 @@ mod guest;
 mod host;
 mod initramfs;
 mod kernel;
+pub mod rdma;
 mod tree;
 
 pub use cache::{cached, provision, Key};
