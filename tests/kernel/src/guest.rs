@@ -222,8 +222,9 @@ impl Guest {
             Arch::X86_64 | Arch::I386 => (
                 "qemu-system-x86_64",
                 "-serial chardev:console -serial chardev:results",
-                // A busy host must not look like a broken timer.
-                "console=ttyS0 results=/dev/ttyS1 reboot=t no_timer_check mitigations=off",
+                // A busy host must not look like a broken timer, nor a fast port like a stuck line.
+                "console=ttyS0 results=/dev/ttyS1 reboot=t no_timer_check noirqdebug \
+                 mitigations=off",
             ),
             Arch::S390x => (
                 "qemu-system-s390x",

@@ -4,38 +4,54 @@
 use std::collections::BTreeSet;
 
 use tp_lab::rdma::{fire_module, Headers, SYSTEMS};
-use tp_lab::{records, Guest, Kernel, Record, Results};
+use tp_lab::{records, Arch, Guest, Kernel, Record, Results};
 
 use crate::formats::{formats, layout_differences};
 
 crate::on_each! {
     linux_6_12: Kernel::debian_6_12(),
     linux_7_3: Kernel::rust()
-    => [generated_events_print_as_stock_in_kernel_and_trace_cmd, trace_cmd_fails_on_12_stock_events]
+    => [generated_events_are_as_stock, trace_cmd_fails_on_12_stock_events]
 }
 
-fn script() -> String {
-    // Saving empties the buffer, so the events fire again for trace-cmd.
-    format!(
+#[cfg(feature = "full")]
+crate::on_each! {
+    linux_6_1_rt: Kernel::debian_6_1_rt(),
+    i386: Kernel::i386(),
+    s390x: Kernel::s390x()
+    => [generated_events_are_as_stock]
+}
+
+/// A guest with the module, and the script that fires it.
+fn prepare(kernel: &Kernel, headers: &Headers) -> (Guest, String) {
+    let module = fire_module(&kernel.tree, headers);
+    let guest = Guest::new(kernel).module(module).load("rdma_fire");
+    let fire = format!("start_tracing {SYSTEMS}; echo >/sys/module/rdma_fire/parameters/fire");
+    let script = format!(
         "cat /sys/module/rdma_fire/parameters/agent >agent
-        start_tracing {SYSTEMS}
-        echo >/sys/module/rdma_fire/parameters/fire
-        save_capture capture {SYSTEMS}
-        start_tracing {SYSTEMS}
-        echo >/sys/module/rdma_fire/parameters/fire
+        {fire}
+        save_capture capture {SYSTEMS}"
+    );
+    if kernel.arch != Arch::X86_64 {
+        return (guest, script);
+    }
+    // Saving empties the buffer, so the events fire again for trace-cmd.
+    let script = format!(
+        "{script}
+        {fire}
         trace-cmd extract -o /tmp/trace.dat
         trace-cmd report -i /tmp/trace.dat >report"
-    )
+    );
+    (guest.program("trace-cmd"), script)
 }
 
-fn guest(kernel: &Kernel, headers: &Headers) -> Guest {
-    let module = fire_module(&kernel.tree, headers);
-    let guest = Guest::new(kernel).program("trace-cmd");
-    guest.module(module).load("rdma_fire")
+fn run_cached(kernel: &Kernel, headers: &Headers) -> Results {
+    let (guest, script) = prepare(kernel, headers);
+    guest.run_cached("rdma-fired", &script)
 }
 
 fn run_stock(kernel: &Kernel) -> Results {
-    guest(kernel, &Headers::stock(&kernel.tree)).run_cached("rdma-fired", &script())
+    run_cached(kernel, &Headers::stock(&kernel.tree))
 }
 
 /// The kernel's text, with a name for the one address that differs from boot to boot.
@@ -76,16 +92,22 @@ fn assert_none(mut differences: Vec<(Record, Record)>, what: &str) {
     assert!(count == 0, "{count} times {what}, as in {differences:#?}");
 }
 
-fn generated_events_print_as_stock_in_kernel_and_trace_cmd(kernel: &Kernel) {
+/// In their fields, in the kernel's text, and in trace-cmd's where the guest can run it.
+fn generated_events_are_as_stock(kernel: &Kernel) {
     let stock = run_stock(kernel);
-    let name = format!("rdma-fired-{}", kernel.tree.linux());
-    let generated = guest(kernel, &Headers::generated(&kernel.tree)).run(&name, &script());
-
     assert_inputs_cover_every_event_and_label(&stock);
+    let (guest, script) = prepare(kernel, &Headers::generated(&kernel.tree));
+    let name = format!("rdma-fired-{}-{:?}", kernel.tree.linux(), kernel.arch);
+    let generated = guest.run(&name, &script);
+
     let texts = differences(kernel_text(&stock), kernel_text(&generated));
     assert_none(texts, "the kernel's text differs from stock");
-    let reports = trace_cmd_differences(&generated);
-    assert_none(reports, "trace-cmd's text differs from the kernel's");
+    if kernel.arch == Arch::X86_64 {
+        let reports = trace_cmd_differences(&generated);
+        assert_none(reports, "trace-cmd's text differs from the kernel's");
+    }
+    let layouts = layout_differences(&stock.path("capture"), &generated.path("capture"));
+    assert!(layouts.is_empty(), "{layouts:#?}");
 }
 
 fn assert_inputs_cover_every_event_and_label(stock: &Results) {
@@ -123,7 +145,7 @@ fn planted_differences_are_found() {
         .replace("cq->interrupt = false;", "")
         .replace("__field(unsigned int, usec)", "__field(int, usec)");
     let stock = run_stock(&kernel);
-    let faulty = guest(&kernel, &faulty).run_cached("rdma-fired", &script());
+    let faulty = run_cached(&kernel, &faulty);
 
     let texts = differences(kernel_text(&stock), kernel_text(&faulty));
     assert_eq!(events(&texts), ["cq_poll", "cq_process"].into());
