@@ -7,8 +7,6 @@ tracing=/sys/kernel/tracing
 # start_tracing SYSTEM...: empties the buffer and turns these systems' events on.
 start_tracing() {
 	local system
-	# Hashed pointers would not match the raw records.
-	echo 0 >$tracing/options/hash-ptr
 	echo >$tracing/trace
 	for system; do
 		echo 1 >"$tracing/events/$system/enable"

@@ -21,6 +21,10 @@ const COMPLAINTS: [&str; 7] = [
     "has unsafe ",
 ];
 
+/// Hashed pointers would not match the raw records. tracefs has an option for that too, but with
+/// it Linux 6.1 prints strings as empty.
+const KERNEL_ARGS: &str = "loglevel=5 printk.time=1 panic=-1 no_hash_pointers";
+
 /// A machine that has not booted yet. It has no network card and no disk.
 pub struct Guest {
     kernel: Kernel,
@@ -141,6 +145,7 @@ impl Guest {
     pub fn run_cached(self, name: &str, script: &str) -> Results {
         self.add_script(script);
         let key = Key::default()
+            .value(include_str!("guest.rs"))
             .value((self.cpus, &self.kernel_args, &self.qemu_args))
             .contents(&self.kernel.image)
             .contents(self.root.root());
@@ -245,9 +250,7 @@ impl Guest {
             .arg("-initrd")
             .arg(initramfs)
             .arg("-append")
-            .arg(format!(
-                "{kernel_args} loglevel=5 printk.time=1 panic=-1 {extra}"
-            ))
+            .arg(format!("{kernel_args} {KERNEL_ARGS} {extra}"))
             .args(&self.qemu_args);
         qemu
     }
