@@ -26,8 +26,9 @@ is_listening() { rdma resource show cm_id | grep -q LISTEN; }
 cm_traffic() {
 	rping -s -a $address -C 3 &
 	wait_for is_listening
-	rping -c -a $address -C 3
-	wait $!
+	# rping's threads race as it exits, so its output is the judge and not its status.
+	[ "$(rping -c -v -a $address -C 3 | grep -c '^ping data')" = 3 ]
+	wait $! || true
 	udaddy -b $address &
 	wait_for is_listening
 	udaddy -s $address
