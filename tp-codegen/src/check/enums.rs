@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Enums and flags, the module's own and views.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use syn::{ItemEnum, LitStr};
+
+use super::format::printable;
+use super::names::{self, snake_case};
+use super::scope::{Namespace, Scope};
+use crate::diagnostic::{Checked, Located, Rule};
+use crate::model::{Enum, EnumOrigin, Int, Scalar, Type, Variant, Width};
+use crate::syntax::attrs::Attrs;
+use crate::syntax::name_of;
+
+pub(super) fn declare(item: &ItemEnum, scope: &mut Scope) -> Checked<Option<Rc<Enum>>> {
+    let mut attrs = Attrs::new(&item.attrs, scope.report);
+    if !attrs.exists_in(scope.linux) {
+        return Ok(None);
+    }
+    let name = scope.new_name(&item.ident, true)?;
+    scope.claim(
+        Namespace::RustType,
+        &name,
+        &format!("the enum `{name}`"),
+        &item.ident,
+    )?;
+    let (origin, prefix) = origin(&mut attrs, scope)?;
+    let c_name = match origin {
+        EnumOrigin::Generated => format!("{}_{}", scope.system, snake_case(&name)),
+        _ => name.clone(),
+    };
+    let mut separator = None;
+    if let Some(mut options) = attrs.options("flags")? {
+        separator = Some(
+            options
+                .text("separator")
+                .map_or(Ok("|".into()), |text| printable(&text, scope.report))?,
+        );
+        options.finish();
+    }
+    let repr = repr(&mut attrs, scope)?;
+    let docs = attrs.docs();
+    // The generated enum has the usual derives already.
+    attrs.take_all("derive");
+    attrs.ignore_remarks();
+    attrs.finish();
+
+    let place = (&item.ident).place();
+    let mut checked = Enum {
+        name,
+        place,
+        docs,
+        c_name,
+        origin,
+        repr: repr.unwrap_or(Int::UINT),
+        separator,
+        variants: Vec::new(),
+    };
+    let mut values = HashMap::new();
+    let mut last_error = None;
+    for written in &item.variants {
+        match variant(written, &checked, &prefix, &mut values, scope) {
+            Ok(variant) => checked.variants.extend(variant),
+            Err(reported) => {
+                scope.broken.insert(
+                    format!("{}::{}", checked.name, name_of(&written.ident)),
+                    reported,
+                );
+                last_error = Some(reported);
+                // One wrong scheme of flags is one mistake, however many variants follow it.
+                if checked.separator.is_some() {
+                    return Err(reported);
+                }
+            }
+        }
+    }
+    if checked.variants.is_empty() {
+        return Err(last_error.unwrap_or_else(|| {
+            scope.report.add(
+                Rule::EnumValue,
+                &item.ident,
+                "an enum needs a variant",
+                "add one",
+            )
+        }));
+    }
+    if repr.is_none() && checked.variants.iter().any(|variant| variant.value < 0) {
+        checked.repr = Int::INT;
+    }
+    for variant in &checked.variants {
+        check_stored(variant, &checked, scope)?;
+    }
+    let checked = Rc::new(checked);
+    scope.types.insert(
+        checked.name.clone(),
+        Type::Scalar(Scalar::Enum(checked.clone())),
+    );
+    Ok(Some(checked))
+}
+
+fn origin(attrs: &mut Attrs, scope: &Scope) -> Checked<(EnumOrigin, String)> {
+    let Some(mut options) = attrs.options("view")? else {
+        return Ok((EnumOrigin::Generated, String::new()));
+    };
+    let origin = if options.word("defines") {
+        EnumOrigin::CDefines
+    } else {
+        EnumOrigin::CEnum
+    };
+    let written = options.text("prefix");
+    options.finish();
+    let Some(written) = written else {
+        return Ok((origin, String::new()));
+    };
+    let prefix = written.value();
+    let is_word = prefix
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_word || prefix.starts_with(|first: char| first.is_ascii_digit()) {
+        return scope.report.fail(
+            Rule::Syntax,
+            &written,
+            "this cannot start a C name",
+            "use letters, digits and `_`",
+        );
+    }
+    Ok((origin, prefix))
+}
+
+fn repr(attrs: &mut Attrs, scope: &Scope) -> Checked<Option<Int>> {
+    let Some(written) = attrs.parse::<syn::Ident>("repr", "#[repr(u8)]")? else {
+        return Ok(None);
+    };
+    match Int::named(&written.to_string()).filter(|int| !int.is_char()) {
+        None if written == "C" => Ok(None),
+        None => scope.report.fail(
+            Rule::Type,
+            &written,
+            format!("`{written}` is not an integer type"),
+            "write it as `#[repr(u8)]`",
+        ),
+        int => Ok(int),
+    }
+}
+
+/// `seen` has the name of each value so far.
+fn variant(
+    written: &syn::Variant,
+    parent: &Enum,
+    prefix: &str,
+    seen: &mut HashMap<i128, String>,
+    scope: &Scope,
+) -> Checked<Option<Variant>> {
+    let (report, ident) = (scope.report, &written.ident);
+    let mut attrs = Attrs::new(&written.attrs, report);
+    if !attrs.exists_in(scope.linux) {
+        return Ok(None);
+    }
+    let (docs, label) = (
+        attrs.docs(),
+        attrs.parse::<LitStr>("label", "#[label(\"text\")]"),
+    );
+    attrs.ignore_remarks();
+    attrs.finish();
+    let name = names::check_ascii(ident, report)?;
+    if !written.fields.is_empty() {
+        return report.fail(
+            Rule::Type,
+            &written.fields,
+            "a variant cannot carry data",
+            "record the data in a field of its own",
+        );
+    }
+    let label = match label? {
+        Some(text) if text.value().is_empty() => {
+            return report.fail(
+                Rule::Text,
+                &text,
+                "the kernel prints a number in place of an empty label",
+                "give it some text",
+            )
+        }
+        Some(text) => printable(&text, report)?,
+        None => name.clone(),
+    };
+    let value = match &written.discriminant {
+        Some((_, value)) => scope.constant(value)?,
+        None if parent.separator.is_some() => 0,
+        None => parent.variants.last().map_or(0, |last| last.value + 1),
+    };
+    if parent.separator.is_some() {
+        check_mask(value, ident, parent, scope)?;
+    }
+    if let Some(first) = seen.insert(value, name.clone()) {
+        let message = format!("`{name}` has the value of `{first}`, so it would never print");
+        return report.fail(Rule::EnumValue, ident, message, "give each value one name");
+    }
+    let c_name = match parent.origin {
+        EnumOrigin::Generated => format!("{}_{}", parent.c_name, snake_case(&name)).to_uppercase(),
+        _ => format!("{prefix}{name}"),
+    };
+    scope.claim(
+        Namespace::CConstant,
+        &c_name,
+        &format!("the variant `{}::{name}`", parent.name),
+        ident,
+    )?;
+    Ok(Some(Variant {
+        name,
+        place: ident.place(),
+        docs,
+        c_name,
+        label,
+        value,
+    }))
+}
+
+fn check_mask(value: i128, ident: &syn::Ident, parent: &Enum, scope: &Scope) -> Checked<()> {
+    let message = match parent
+        .variants
+        .iter()
+        .find(|earlier| earlier.value & value != 0)
+    {
+        _ if value <= 0 => format!("the flag `{ident}` has no bits, so it would never print"),
+        Some(earlier) => format!(
+            "the flag `{ident}` shares bits with `{}`, so it would not print beside it",
+            earlier.name
+        ),
+        None if value >> 63 != 0 => {
+            let message = "trace-cmd prints a flag in bit 63 when no flag is set";
+            return scope.report.fail(
+                Rule::EnumValue,
+                ident,
+                message,
+                "leave it out: it then prints in hex",
+            );
+        }
+        None => return Ok(()),
+    };
+    scope.report.fail(
+        Rule::EnumValue,
+        ident,
+        message,
+        "give each flag a mask such as `1 << 3`, not a bit number",
+    )
+}
+
+fn check_stored(variant: &Variant, parent: &Enum, scope: &Scope) -> Checked<()> {
+    if variant.value < 0 && parent.repr.width == Width::Word {
+        let message =
+            "a negative `isize` has other bits on a 32-bit kernel, so one table cannot name it";
+        return scope.report.fail(
+            Rule::EnumValue,
+            variant.place,
+            message,
+            "use `#[repr(i32)]` or `#[repr(i64)]`",
+        );
+    }
+    scope
+        .in_range(variant.value, parent.repr, variant.place)
+        .map(drop)
+}

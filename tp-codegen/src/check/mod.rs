@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! From a definition's tokens to its model, reporting every mistake on the way.
+//!
+//! Views and enums go into a [`Scope`] first. Each event is then checked against it by a
+//! [`Body`](body::Body), which turns Rust expressions into typed [`Value`](value::Value)s.
+
+mod arithmetic;
+mod body;
+mod branch;
+mod calls;
+mod constants;
+mod enums;
+mod event;
+mod expr;
+mod externs;
+mod fields;
+mod format;
+mod header;
+mod items;
+mod methods;
+mod names;
+mod params;
+mod patterns;
+mod places;
+mod print;
+mod record;
+mod scope;
+mod statements;
+mod tidy;
+mod types;
+mod value;
+mod views;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+
+use crate::diagnostic::{Checked, Diagnostic, Report};
+use crate::model::System;
+use crate::syntax::attrs::Attrs;
+use crate::syntax::{check_nesting, Definition, Module};
+use crate::Linux;
+use scope::Scope;
+
+/// What checking a definition gives.
+#[derive(Debug)]
+pub struct Outcome {
+    /// The model. After an error it lacks the parts at fault, and is good for an editor only.
+    pub system: Option<System>,
+    /// Every mistake found.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The module's own attributes and visibility, for the macro to put back.
+    pub(crate) module_head: TokenStream,
+}
+
+/// Checks a definition as Linux `linux` would have it.
+pub fn check(definition: Definition, linux: Linux) -> Outcome {
+    let report = Report::default();
+    let (system, module_head) = check_module(definition, linux, &report).ok().unzip();
+    Outcome {
+        system,
+        diagnostics: report.finish(),
+        module_head: module_head.unwrap_or_default(),
+    }
+}
+
+fn check_module(
+    definition: Definition,
+    linux: Linux,
+    report: &Report,
+) -> Checked<(System, TokenStream)> {
+    let module = Module::split(definition.module, report)?;
+    check_nesting(definition.arguments.clone(), report)?;
+    check_nesting(module.head.clone(), report)?;
+    let head = |input: ParseStream| {
+        Ok((
+            syn::Attribute::parse_outer(input)?,
+            input.parse::<syn::Visibility>()?,
+        ))
+    };
+    let (attributes, visibility) =
+        report.parsed(head.parse2(module.head), "write `pub mod name { … }`")?;
+
+    // Any other attribute on the module is for rustc.
+    let mut attrs = Attrs::new(&attributes, report);
+    let mut system = header::check(
+        &module.name,
+        definition.arguments,
+        attrs.docs(),
+        linux,
+        report,
+    );
+    let mut scope = Scope::new(report, linux, &system.name, attrs.allowed());
+    items::check(module.items, &mut scope, &mut system);
+    Ok((
+        system,
+        quote!(#[allow(unknown_lints)] #(#attributes)* #visibility),
+    ))
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a module's items declare, for its events to look up.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use proc_macro2::Ident;
+
+use super::names;
+use crate::diagnostic::{Checked, Report, Reported, Rule};
+use crate::model::{Constant, Global, Helper, Struct, Type};
+use crate::Linux;
+
+/// An item that an expression can name.
+#[derive(Clone)]
+pub(super) enum Item {
+    Constant(Rc<Constant>),
+    Helper(Rc<Helper>),
+    Global(Rc<Global>),
+}
+
+pub(super) struct Scope<'a> {
+    pub report: &'a Report,
+    pub linux: Linux,
+    pub system: String,
+    /// The module's `#[allow]`s.
+    pub allowed: Vec<Rule>,
+    pub types: HashMap<String, Type>,
+    pub structs: HashMap<String, Rc<Struct>>,
+    pub items: HashMap<String, Item>,
+    /// Items, `view.member`s and `Enum::Variant`s that had an error, so that their uses add none.
+    pub broken: HashMap<String, Reported>,
+    /// Names that the generated code defines, each with what it is.
+    claimed: RefCell<HashMap<(Namespace, String), String>>,
+}
+
+/// Where two generated names would collide.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Namespace {
+    /// Events and classes, and the `trace_…` functions named after them.
+    Event,
+    RustType,
+    CConstant,
+    /// A helper that takes the entry has one record type.
+    EntryHelper,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(report: &'a Report, linux: Linux, system: &str, allowed: Vec<Rule>) -> Self {
+        Scope {
+            report,
+            linux,
+            system: system.to_owned(),
+            allowed,
+            types: HashMap::new(),
+            structs: HashMap::new(),
+            items: HashMap::new(),
+            broken: HashMap::new(),
+            claimed: RefCell::default(),
+        }
+    }
+
+    /// The name of a new item.
+    pub fn new_name(&self, ident: &Ident, is_type: bool) -> Checked<String> {
+        let name = names::check_ascii(ident, self.report)?;
+        if is_type && super::types::is_built_in(&name) {
+            return self.report.fail(
+                Rule::ReservedName,
+                ident,
+                format!("`{name}` is a built-in type"),
+                "choose another name",
+            );
+        }
+        let exists = if is_type {
+            self.types.contains_key(&name)
+        } else {
+            self.items.contains_key(&name)
+        };
+        if exists {
+            return self.report.fail(
+                Rule::DuplicateName,
+                ident,
+                format!("`{name}` is defined twice"),
+                "remove or rename one",
+            );
+        }
+        Ok(name)
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.items.contains_key(name) || matches!(self.types.get(name), Some(Type::Scalar(_)))
+    }
+
+    /// Fails in silence if `name` had an error where it was declared.
+    pub fn unless_broken(&self, name: &str) -> Checked<()> {
+        self.broken
+            .get(name)
+            .map_or(Ok(()), |reported| Err(*reported))
+    }
+
+    /// Takes `name` for `owner`, such as "the event `x`".
+    pub fn claim(&self, namespace: Namespace, name: &str, owner: &str, at: &Ident) -> Checked<()> {
+        let mut claimed = self.claimed.borrow_mut();
+        let Some(first) = claimed.get(&(namespace, name.to_owned())) else {
+            claimed.insert((namespace, name.to_owned()), owner.to_owned());
+            return Ok(());
+        };
+        let (message, help) = match namespace {
+            _ if first == owner => (
+                format!("{owner} is defined twice"),
+                "rename one, or part them with `#[since]` and `#[before]`",
+            ),
+            Namespace::Event => (
+                format!("{owner} and {first} both need the C name `{name}`"),
+                "rename one",
+            ),
+            Namespace::RustType => (
+                format!("{owner} and {first} both need the Rust type `{name}`"),
+                "rename one",
+            ),
+            Namespace::CConstant => (
+                format!("{owner} and {first} both need the C constant `{name}`"),
+                "rename one",
+            ),
+            Namespace::EntryHelper => (
+                format!("`{name}` takes the record of {first}, so {owner} cannot hand it its own"),
+                "give each record a helper of its own",
+            ),
+        };
+        self.report.fail(Rule::DuplicateName, at, message, help)
+    }
+
+    /// Refuses `what` on a kernel older than `since`.
+    pub fn require(&self, since: Linux, what: &str, at: &Ident) -> Checked<()> {
+        if self.linux >= since {
+            return Ok(());
+        }
+        self.report.fail(
+            Rule::Unavailable,
+            at,
+            format!("Linux {} cannot record {what}", self.linux),
+            format!("mark it `#[since(\"{since}\")]`"),
+        )
+    }
+}

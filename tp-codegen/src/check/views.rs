@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! `#[view]` on structs, unions and type aliases.
+
+use std::rc::Rc;
+
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Data, DeriveInput, Token};
+
+use super::names;
+use super::scope::Scope;
+use crate::diagnostic::{all, Checked, Located, Rule};
+use crate::model::{Member, Scalar, Struct, Type, Typedef, Views};
+use crate::syntax::attrs::{Attrs, Options};
+use crate::syntax::name_of;
+
+pub(super) fn typedef(item: &syn::ItemType, scope: &mut Scope, views: &mut Views) -> Checked<()> {
+    let mut attrs = Attrs::new(&item.attrs, scope.report);
+    if !attrs.exists_in(scope.linux) {
+        return Ok(());
+    }
+    let mut options = view_options(&mut attrs, &item.ident, scope)?;
+    let bitwise = options.word("bitwise");
+    options.finish();
+    attrs.ignore_remarks();
+    attrs.finish();
+    let name = scope.new_name(&item.ident, true)?;
+    let int = match scope.resolve(&item.ty)? {
+        Type::Scalar(scalar @ (Scalar::Int(_) | Scalar::Typedef(_))) => scalar.storage(),
+        other => {
+            let help =
+                "a `#[view] type` names an integer; for a struct write `#[view(typedef)] struct`";
+            return scope.report.fail(
+                Rule::Type,
+                &item.ty,
+                format!("`{other}` is not an integer"),
+                help,
+            );
+        }
+    };
+    let typedef = Rc::new(Typedef {
+        name: name.clone(),
+        place: (&item.ident).place(),
+        int,
+        bitwise,
+    });
+    views.typedefs.push(typedef.clone());
+    scope
+        .types
+        .insert(name, Type::Scalar(Scalar::Typedef(typedef)));
+    Ok(())
+}
+
+fn view_options<'a>(
+    attrs: &mut Attrs<'a>,
+    name: &syn::Ident,
+    scope: &Scope,
+) -> Checked<Options<'a>> {
+    attrs.options("view")?.ok_or_else(|| {
+        let help = "put `#[view]` on it if C defines it, or move it out of the module";
+        scope
+            .report
+            .add(Rule::Syntax, name, format!("`{name}` is not a view"), help)
+    })
+}
+
+/// A view whose name is known, and whose members may name views that come after it.
+pub(super) struct Declared {
+    view: Struct,
+    members: Vec<syn::Field>,
+}
+
+pub(super) fn declare(item: DeriveInput, scope: &mut Scope) -> Checked<Option<Declared>> {
+    let mut attrs = Attrs::new(&item.attrs, scope.report);
+    if !attrs.exists_in(scope.linux) {
+        return Ok(None);
+    }
+    let mut options = view_options(&mut attrs, &item.ident, scope)?;
+    let is_typedef = options.word("typedef");
+    options.finish();
+    let cfg = attrs.cfg();
+    attrs.ignore_remarks();
+    attrs.finish();
+    let name = scope.new_name(&item.ident, true)?;
+    let (keyword, members) = match item.data {
+        Data::Union(data) => ("union", data.fields.named.into_iter().collect()),
+        Data::Struct(data) => ("struct", data.fields.into_iter().collect()),
+        Data::Enum(_) => ("enum", Vec::new()),
+    };
+    let c = if is_typedef {
+        name.clone()
+    } else {
+        format!("{keyword} {name}")
+    };
+    scope.types.insert(
+        name.clone(),
+        Type::Struct {
+            name: name.clone(),
+            c: c.clone(),
+        },
+    );
+    let view = Struct {
+        name,
+        place: (&item.ident).place(),
+        c,
+        cfg,
+        members: Vec::new(),
+    };
+    Ok(Some(Declared { view, members }))
+}
+
+pub(super) fn define(
+    Declared { mut view, members }: Declared,
+    scope: &mut Scope,
+    views: &mut Views,
+) {
+    for field in &members {
+        match member(field, &view, scope) {
+            Ok(checked) => view.members.extend(checked),
+            Err(reported) => {
+                let name = field.ident.as_ref().map(name_of).unwrap_or_default();
+                scope
+                    .broken
+                    .insert(format!("{}.{name}", view.name), reported);
+            }
+        }
+    }
+    let view = Rc::new(view);
+    views.structs.push(view.clone());
+    scope.structs.insert(view.name.clone(), view);
+}
+
+/// The `a.b.c` of `#[at]`.
+struct MemberPath(Punctuated<syn::Ident, Token![.]>);
+
+impl Parse for MemberPath {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        Punctuated::parse_separated_nonempty_with(input, syn::Ident::parse_any).map(MemberPath)
+    }
+}
+
+fn member(field: &syn::Field, view: &Struct, scope: &Scope) -> Checked<Option<Member>> {
+    let report = scope.report;
+    let mut attrs = Attrs::new(&field.attrs, report);
+    if !attrs.exists_in(scope.linux) {
+        return Ok(None);
+    }
+    let (at, bits) = (
+        attrs.parse::<MemberPath>("at", "#[at(a.b.c)]"),
+        attrs.parse::<syn::Expr>("bits", "#[bits(3)]"),
+    );
+    let cfg = attrs.cfg();
+    attrs.ignore_remarks();
+    attrs.finish();
+    let Some(ident) = &field.ident else {
+        return report.fail(
+            Rule::Syntax,
+            field,
+            "a member needs its C name",
+            "write `struct name { member: Type }`",
+        );
+    };
+    let name = names::check_ascii(ident, report)?;
+    if view.members.iter().any(|member| member.name == name) {
+        return report.fail(
+            Rule::DuplicateName,
+            ident,
+            format!("`{name}` is listed twice"),
+            "remove one",
+        );
+    }
+    let ty = scope.resolve_object(&field.ty)?;
+    let path = match at? {
+        Some(MemberPath(parts)) => {
+            all(parts.iter().map(|part| names::check_ascii(part, report)))?.join(".")
+        }
+        None => name.clone(),
+    };
+    let bits = bits?.map(|bits| bitfield(&bits, &ty, scope)).transpose()?;
+    Ok(Some(Member {
+        name,
+        place: ident.place(),
+        path,
+        ty,
+        bits,
+        cfg,
+    }))
+}
+
+fn bitfield(written: &syn::Expr, ty: &Type, scope: &Scope) -> Checked<u32> {
+    let bits = scope.length(written)?;
+    match ty {
+        Type::Scalar(
+            scalar @ (Scalar::Bool | Scalar::Int(_) | Scalar::Typedef(_) | Scalar::Enum(_)),
+        ) if bits <= scalar.storage().width.least_bits() => Ok(bits),
+        _ => scope.report.fail(
+            Rule::Type,
+            written,
+            format!("`{ty}` cannot be a bitfield of {bits} bits"),
+            "use an integer type that wide",
+        ),
+    }
+}

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Mistakes in a definition, gathered so that they are all reported at once.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote_spanned, ToTokens};
+
+/// A stretch of source. It keeps both ends, since a stable proc macro cannot join spans.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// Its first token.
+    pub start: Span,
+    /// Its last token.
+    pub end: Span,
+}
+
+/// Where a thing is written is no part of what it is.
+impl PartialEq for Place {
+    fn eq(&self, _: &Place) -> bool {
+        true
+    }
+}
+
+/// Something that an error can point at.
+pub(crate) trait Located {
+    fn place(&self) -> Place;
+}
+
+impl Located for Place {
+    fn place(&self) -> Place {
+        *self
+    }
+}
+
+impl<T: ToTokens + ?Sized> Located for &T {
+    fn place(&self) -> Place {
+        let mut spans = self.to_token_stream().into_iter().map(|token| token.span());
+        let start = spans.next().unwrap_or_else(Span::call_site);
+        Place {
+            start,
+            end: spans.last().unwrap_or(start),
+        }
+    }
+}
+
+impl From<Span> for Place {
+    fn from(span: Span) -> Place {
+        Place {
+            start: span,
+            end: span,
+        }
+    }
+}
+
+macro_rules! rules {
+    ($($(#[$doc:meta])* $rule:ident $name:literal,)*) => {
+        /// The kind of a mistake.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($(#[$doc])* $rule,)*
+        }
+
+        impl Rule {
+            /// Every rule.
+            pub const ALL: &[Rule] = &[$(Rule::$rule),*];
+
+            /// Its name in messages, in JSON and in `#[allow(…)]`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Rule::$rule => $name,)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    /// Not Rust, or not the part of Rust that definitions use.
+    Syntax "syntax",
+    /// Past a limit of size or nesting.
+    Limit "limit",
+    /// A name that nothing defines.
+    UnknownName "unknown_name",
+    /// A name that is defined twice.
+    DuplicateName "duplicate_name",
+    /// A name that C or the kernel has taken.
+    ReservedName "reserved_name",
+    /// A value of the wrong type.
+    Type "type",
+    /// A byte order that is lost or applied twice.
+    ByteOrder "byte_order",
+    /// A pointer that may be NULL or `ERR_PTR` is followed.
+    UncheckedPointer "unchecked_pointer",
+    /// A format follows a stored pointer, or reads anything else outside the record.
+    OutsideRecord "outside_record",
+    /// A path through the probe gives a field no value.
+    Unassigned "unassigned",
+    /// A length or an index that nothing bounds.
+    Unbounded "unbounded",
+    /// A record that the kernel could drop for its size.
+    RecordSize "record_size",
+    /// Something that the author must vouch for.
+    Unsafe "unsafe",
+    /// A division or shift that could fault or not link.
+    Arithmetic "arithmetic",
+    /// Arguments that a tracepoint cannot take.
+    Arguments "arguments",
+    /// A format that disagrees with its arguments.
+    Format "format",
+    /// A character that breaks the `format` file.
+    Text "text",
+    /// Enum values that would print wrongly.
+    EnumValue "enum_value",
+    /// Something that the chosen kernel or configuration lacks.
+    Unavailable "unavailable",
+    /// A view that the kernel's C contradicts.
+    View "view",
+    /// A format that only the kernel prints right. It can be allowed.
+    KernelOnlyFormat "kernel_only_format",
+    /// A field that no format prints. A warning, which can be allowed.
+    UnprintedField "unprinted_field",
+}
+
+impl Rule {
+    /// Whether `#[allow(…)]` silences it.
+    pub fn can_be_allowed(self) -> bool {
+        matches!(self, Rule::KernelOnlyFormat | Rule::UnprintedField)
+    }
+}
+
+/// One mistake.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    /// Its kind.
+    pub rule: Rule,
+    /// Where it is.
+    pub place: Place,
+    /// Text within `place` to point at, for a mistake inside a string.
+    pub excerpt: Option<String>,
+    /// What is wrong.
+    pub message: String,
+    /// What to write instead.
+    pub help: String,
+}
+
+impl Diagnostic {
+    /// False for a warning.
+    pub fn is_error(&self) -> bool {
+        self.rule != Rule::UnprintedField
+    }
+
+    /// Code that makes rustc report it at its place.
+    pub(crate) fn to_rust(&self) -> TokenStream {
+        let text = format!("{}\nhelp: {}", self.message, self.help);
+        let Place { start, end } = self.place;
+        if self.is_error() {
+            let name = quote_spanned!(start=> ::core::compile_error!);
+            return quote_spanned!(end=> #name { #text });
+        }
+        // A stable proc macro has no other way to warn.
+        let rule = proc_macro2::Ident::new(self.rule.name(), start);
+        quote_spanned! {start=>
+            const _: () = {
+                #[deprecated(note = #text)]
+                const fn #rule() {}
+                #rule()
+            };
+        }
+    }
+}
+
+/// Proof that an error was reported, so that what depends on it can fail in silence.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reported(());
+
+pub(crate) type Checked<T> = Result<T, Reported>;
+
+#[derive(Default)]
+pub(crate) struct Report(RefCell<Vec<Diagnostic>>);
+
+impl Report {
+    pub fn add(
+        &self,
+        rule: Rule,
+        at: impl Located,
+        message: impl fmt::Display,
+        help: impl fmt::Display,
+    ) -> Reported {
+        self.0.borrow_mut().push(Diagnostic {
+            rule,
+            place: at.place(),
+            excerpt: None,
+            message: message.to_string(),
+            help: help.to_string(),
+        });
+        Reported(())
+    }
+
+    pub fn fail<T>(
+        &self,
+        rule: Rule,
+        at: impl Located,
+        message: impl fmt::Display,
+        help: impl fmt::Display,
+    ) -> Checked<T> {
+        Err(self.add(rule, at, message, help))
+    }
+
+    /// Reports what syn could not parse, with `help` showing the right form.
+    pub fn parsed<T>(&self, result: syn::Result<T>, help: &str) -> Checked<T> {
+        result.map_err(|error| self.add(Rule::Syntax, Place::from(error.span()), error, help))
+    }
+
+    /// Points what `check` reports at `excerpt` within its place.
+    pub fn within<T>(&self, excerpt: &str, check: impl FnOnce() -> T) -> T {
+        let before = self.count();
+        let result = check();
+        for diagnostic in &mut self.0.borrow_mut()[before..] {
+            diagnostic.excerpt.get_or_insert_with(|| excerpt.to_owned());
+        }
+        result
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub fn finish(self) -> Vec<Diagnostic> {
+        self.0.into_inner()
+    }
+}
+
+/// Collects every result before failing, so that each gets to report its errors.
+pub(crate) fn all<T>(results: impl IntoIterator<Item = Checked<T>>) -> Checked<Vec<T>> {
+    results
+        .into_iter()
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
+}
+
+/// "did you mean …?" if a candidate is close to `name`, and otherwise `fallback`.
+pub fn suggest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    fallback: impl fmt::Display,
+) -> String {
+    let allowed = name.len().clamp(3, 24) / 3;
+    let closest = candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed && name.len() <= 128)
+        .map(|candidate| {
+            (
+                edit_distance(name.as_bytes(), candidate.as_bytes()),
+                candidate,
+            )
+        })
+        .min();
+    match closest {
+        Some((distance, candidate)) if distance <= allowed => {
+            format!("did you mean `{candidate}`?")
+        }
+        _ => fallback.to_string(),
+    }
+}
+
+/// Insertions, deletions, changes and swaps of neighbours, ignoring case.
+fn edit_distance(a: &[u8], b: &[u8]) -> usize {
+    let mut rows: Vec<Vec<usize>> = vec![(0..=b.len()).collect()];
+    for i in 1..=a.len() {
+        let mut row = vec![i];
+        for j in 1..=b.len() {
+            let change = usize::from(!a[i - 1].eq_ignore_ascii_case(&b[j - 1]));
+            let mut best = (rows[i - 1][j - 1] + change)
+                .min(rows[i - 1][j] + 1)
+                .min(row[j - 1] + 1);
+            if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
+                best = best.min(rows[i - 2][j - 2] + 1);
+            }
+            row.push(best);
+        }
+        rows.push(row);
+    }
+    rows[a.len()][b.len()]
+}

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What comes before the events: includes, types and prototypes.
+
+use super::declare;
+use super::expr::literal;
+use super::uses::Uses;
+use super::writer::Writer;
+use crate::model::{Class, Enum, EnumOrigin, Helper, Int, Prototype, Signature, System, Type};
+
+pub(super) fn write(out: &mut Writer, system: &System, uses: &Uses) {
+    includes(out, system, uses);
+    out.blank();
+    for view in system
+        .views
+        .structs
+        .iter()
+        .filter(|view| uses.structs.contains(&view.name))
+    {
+        let may_be_undeclared =
+            system.within.is_some() || view.members.is_empty() || view.cfg.is_some();
+        if may_be_undeclared && view.c != view.name {
+            out.line(format!("{};", view.c));
+        }
+    }
+    own_types(out, system, uses);
+    out.blank();
+    for helper in &system.views.helpers {
+        if let (Some(linkage), Some(class)) = (helper.prototype, uses.helpers.get(&helper.name)) {
+            prototype(out, helper, linkage, *class);
+        }
+    }
+}
+
+fn includes(out: &mut Writer, system: &System, uses: &Uses) {
+    let mut needed: Vec<&str> = uses
+        .includes
+        .iter()
+        .copied()
+        .chain(["linux/tracepoint.h"])
+        .collect();
+    needed.retain(|header| !system.includes.iter().any(|given| given == header));
+    needed.sort_unstable();
+    let (generic, arch): (Vec<_>, Vec<_>) = needed
+        .into_iter()
+        .partition(|header| header.starts_with("linux/"));
+    out.blank();
+    for header in generic
+        .into_iter()
+        .chain(system.includes.iter().map(String::as_str))
+        .chain(arch)
+    {
+        match header.strip_prefix("./") {
+            Some(beside) => out.line(format!("#include \"{beside}\"")),
+            None if header.starts_with("../") => out.line(format!("#include \"{header}\"")),
+            None => out.line(format!("#include <{header}>")),
+        }
+    }
+}
+
+/// Types need a guard of their own, since the header is read many times.
+fn own_types(out: &mut Writer, system: &System, uses: &Uses) {
+    let is_used = |own: &Enum| {
+        uses.passed_enums.contains(&own.name)
+            || uses.printed_enums.contains(&own.name)
+            || own
+                .variants
+                .iter()
+                .any(|variant| uses.constants.contains(&variant.c_name))
+    };
+    let enums: Vec<_> = system
+        .enums
+        .iter()
+        .filter(|own| own.origin == EnumOrigin::Generated && is_used(own))
+        .collect();
+    let classes = system
+        .classes
+        .iter()
+        .map(|class| (&class.signature, &class.cfg));
+    let signatures = classes.chain(system.bare.iter().map(|bare| (&bare.signature, &bare.cfg)));
+    let bundles: Vec<_> = signatures
+        .filter_map(|(signature, cfg)| Some((signature.bundle.as_ref()?, signature, cfg)))
+        .collect();
+    if enums.is_empty() && bundles.is_empty() {
+        return;
+    }
+    let guard = format!("_TRACE_{}_TYPES", system.name.to_uppercase());
+    out.blank();
+    out.line(format!("#ifndef {guard}"));
+    out.line(format!("#define {guard}"));
+    enums.into_iter().for_each(|own| own_enum(out, own));
+    for (tag, signature, cfg) in bundles {
+        out.blank();
+        out.under_cfg(cfg.as_ref(), |out| bundle(out, tag, signature));
+    }
+    out.blank();
+    out.line(format!("#endif /* {guard} */"));
+}
+
+fn own_enum(out: &mut Writer, own: &Enum) {
+    out.blank();
+    out.comment(&own.docs);
+    if !own
+        .variants
+        .iter()
+        .all(|variant| Int::INT.range().contains(&variant.value))
+    {
+        // A C enum's constants are `int`s.
+        for variant in &own.variants {
+            out.comment(&variant.docs);
+            out.line(format!(
+                "#define {} {}",
+                variant.c_name,
+                literal(variant.value, own.repr, true).operand()
+            ));
+        }
+        return;
+    }
+    out.line(format!("enum {} {{", own.c_name));
+    out.indented(|out| {
+        for variant in &own.variants {
+            out.comment(&variant.docs);
+            match own.separator {
+                Some(_) => out.line(format!("{} = {:#x},", variant.c_name, variant.value)),
+                None => out.line(format!("{} = {},", variant.c_name, variant.value)),
+            }
+        }
+    });
+    out.line("};");
+}
+
+fn bundle(out: &mut Writer, tag: &str, signature: &Signature) {
+    out.one_line_comment("More values than a tracepoint can take as arguments.");
+    out.line(format!("struct {tag} {{"));
+    out.indented(|out| {
+        signature
+            .c_arguments()
+            .for_each(|member| out.line(format!("{};", declare(&member.c_type, &member.name))))
+    });
+    out.line("};");
+}
+
+fn prototype(out: &mut Writer, helper: &Helper, linkage: Prototype, class: Option<&Class>) {
+    let record = format!(
+        "struct trace_event_raw_{}",
+        class.map_or("", |class| &class.name)
+    );
+    let takes_entry = helper
+        .params
+        .iter()
+        .any(|(_, ty)| *ty.innermost() == Type::Entry);
+    let mut params = Vec::new();
+    for (name, ty) in &helper.params {
+        match ty.innermost() {
+            Type::Entry => params.push(format!("{record} *{name}")),
+            _ => params.extend(
+                ty.c_parts()
+                    .iter()
+                    .map(|(suffix, c_type)| declare(c_type, &format!("{name}{suffix}"))),
+            ),
+        }
+    }
+    params.extend(params.is_empty().then(|| "void".into()));
+    let returns = helper
+        .returns
+        .as_ref()
+        .map_or("void".into(), |ty| ty.c_parts().remove(0).1);
+    let declare_it = |out: &mut Writer| {
+        if takes_entry {
+            out.line(format!("{record};"));
+        }
+        let storage = if linkage == Prototype::Static {
+            "static "
+        } else {
+            ""
+        };
+        out.call(
+            &format!("{storage}{}", declare(&returns, &helper.name)),
+            &params,
+            ";",
+        );
+    };
+    if linkage == Prototype::Extern {
+        return declare_it(out);
+    }
+    // A static function that no probe calls would be unused.
+    out.blank();
+    out.line("#ifdef CONFIG_TRACEPOINTS");
+    out.under_cfg(
+        class
+            .and_then(|class| class.cfg.as_ref())
+            .filter(|_| takes_entry),
+        declare_it,
+    );
+    out.line("#endif");
+    out.blank();
+}

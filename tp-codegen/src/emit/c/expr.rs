@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! A probe's expressions in C, with the casts that give them Rust's meaning and no others.
+
+use super::macros::if_config_name;
+use crate::model::probe::{BinaryOp, Expr, Op, UnaryOp};
+use crate::model::{Cfg, Int, Scalar, System, Width};
+
+/// How loosely a piece of C binds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Binding {
+    Atom,
+    Prefix,
+    Infix,
+}
+
+pub(super) struct Code {
+    pub text: String,
+    pub binding: Binding,
+}
+
+impl Code {
+    pub fn atom(text: impl Into<String>) -> Code {
+        Code {
+            text: text.into(),
+            binding: Binding::Atom,
+        }
+    }
+
+    pub fn infix(text: String) -> Code {
+        Code {
+            text,
+            binding: Binding::Infix,
+        }
+    }
+
+    /// In parentheses if it binds more loosely than `binding`.
+    pub fn within(self, binding: Binding) -> String {
+        if self.binding > binding {
+            format!("({})", self.text)
+        } else {
+            self.text
+        }
+    }
+
+    /// As the operand of any operator.
+    pub fn operand(self) -> String {
+        let is_signed = self.text.starts_with('-');
+        self.within(if is_signed {
+            Binding::Atom
+        } else {
+            Binding::Prefix
+        })
+    }
+
+    fn prefixed(self, prefix: &str) -> Code {
+        Code {
+            text: format!("{prefix}{}", self.operand()),
+            binding: Binding::Prefix,
+        }
+    }
+}
+
+/// An integer constant. Unless it is `exact`, one that fits an `int` has no suffix.
+pub(super) fn literal(value: i128, ty: Int, exact: bool) -> Code {
+    let suffix = match (ty.width, ty.signed) {
+        _ if !exact && Int::INT.range().contains(&value) => "",
+        (Width::W8 | Width::W16, _) | (Width::W32, true) => "",
+        (Width::W32, false) => "U",
+        (Width::Word, true) => "L",
+        (Width::Word, false) => "UL",
+        (Width::W64, true) => "LL",
+        (Width::W64, false) => "ULL",
+    };
+    if value < 0 && ty.width >= Width::W32 && value == *ty.range().start() {
+        return Code::infix(format!("{}{suffix} - 1", value + 1));
+    }
+    let is_mask = value > 256
+        && (value.count_ones() == 1
+            || (value >> value.trailing_zeros()).trailing_ones() >= 8
+            || value > i32::MAX.into());
+    let text = if is_mask {
+        format!("{value:#x}{suffix}")
+    } else {
+        format!("{value}{suffix}")
+    };
+    Code {
+        text,
+        binding: if value < 0 {
+            Binding::Prefix
+        } else {
+            Binding::Atom
+        },
+    }
+}
+
+/// A `#[cfg]` as a condition for `#if` or `if`.
+pub fn cfg_condition(cfg: &Cfg) -> String {
+    cfg_code(cfg).text
+}
+
+fn cfg_code(cfg: &Cfg) -> Code {
+    let join = |parts: &[Cfg], operator| {
+        Code::infix(
+            parts
+                .iter()
+                .map(|part| cfg_code(part).operand())
+                .collect::<Vec<_>>()
+                .join(operator),
+        )
+    };
+    match cfg {
+        Cfg::Enabled(option) => Code::atom(format!("IS_ENABLED({option})")),
+        Cfg::Not(inner) => cfg_code(inner).prefixed("!"),
+        Cfg::All(parts) => join(parts, " && "),
+        Cfg::Any(parts) => join(parts, " || "),
+    }
+}
+
+/// What the C around an expression does with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    /// Depends on its type.
+    Exact,
+    /// Converts it to its type anyway: an assignment.
+    Assigned,
+    /// Tests it against zero.
+    Tested,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Exprs<'a>(pub &'a System);
+
+/// Whether its C type may be a plain `int`, whatever its type in Rust.
+fn is_constant(expr: &Expr) -> bool {
+    matches!(expr.op, Op::Int(..) | Op::Constant(..))
+}
+
+impl Exprs<'_> {
+    pub fn text(self, expr: &Expr, used: Use) -> String {
+        self.code(expr, used).text
+    }
+
+    fn exact(self, expr: &Expr) -> Code {
+        self.code(expr, Use::Exact)
+    }
+
+    /// An operand that C converts to the type of `other`.
+    fn beside(self, expr: &Expr, other: &Expr) -> Code {
+        self.code(
+            expr,
+            if is_constant(expr) && !is_constant(other) {
+                Use::Assigned
+            } else {
+                Use::Exact
+            },
+        )
+    }
+
+    fn call(self, name: &str, first: Option<&str>, arguments: &[Expr]) -> Code {
+        let rest = arguments.iter().map(|argument| {
+            self.text(
+                argument,
+                if is_constant(argument) {
+                    Use::Assigned
+                } else {
+                    Use::Exact
+                },
+            )
+        });
+        Code::atom(format!(
+            "{name}({})",
+            first
+                .map(String::from)
+                .into_iter()
+                .chain(rest)
+                .collect::<Vec<_>>()
+                .join(", ")
+        ))
+    }
+
+    pub fn code(self, expr: &Expr, used: Use) -> Code {
+        let operands = &expr.operands;
+        let c_type = |ty: &Int| if *ty == Int::USIZE { "size_t" } else { ty.c };
+        match &expr.op {
+            Op::Int(value, ty) => literal(*value, *ty, used == Use::Exact),
+            Op::Bool(truth) => Code::atom(truth.to_string()),
+            Op::Text(text) => Code::atom(format!("\"{text}\"")),
+            Op::Constant(name, ty, _) if used == Use::Exact => {
+                Code::atom(name).prefixed(&format!("({})", ty.c))
+            }
+            Op::Constant(name, ..) | Op::Name(name) | Op::Local(name) => Code::atom(name),
+            Op::Entry => Code::atom("__entry"),
+            Op::Field(name) => Code::atom(format!("__entry->{name}")),
+            Op::FieldLen(name) => Code::atom(format!("__get_dynamic_array_len({name})")),
+            Op::Enabled(cfg) => cfg_code(cfg),
+            Op::Raw(code) => Code::infix(code.split_whitespace().collect::<Vec<_>>().join(" ")),
+            Op::Member(path) if operands[0].op == Op::Deref => Code::atom(format!(
+                "{}->{path}",
+                self.exact(&operands[0].operands[0]).within(Binding::Atom)
+            )),
+            Op::Member(path) => Code::atom(format!(
+                "{}.{path}",
+                self.exact(&operands[0]).within(Binding::Atom)
+            )),
+            Op::Deref => self.exact(&operands[0]).prefixed("*"),
+            Op::AddressOf => self.exact(&operands[0]).prefixed("&"),
+            Op::Index => Code::atom(format!(
+                "{}[{}]",
+                self.exact(&operands[0]).within(Binding::Atom),
+                self.beside(&operands[1], &operands[0]).text
+            )),
+            Op::Not if used == Use::Tested && operands[0].op == Op::Not => {
+                self.code(&operands[0].operands[0], used)
+            }
+            Op::Not => self.code(&operands[0], Use::Tested).prefixed("!"),
+            Op::Unary(op, ty) => wrapped(
+                self.exact(&operands[0])
+                    .prefixed(if *op == UnaryOp::Neg { "-" } else { "~" }),
+                *ty,
+                used,
+            ),
+            Op::Binary(op, ty) => self.binary(*op, *ty, &operands[0], &operands[1], used),
+            Op::Min(ty) => self.call("min_t", Some(c_type(ty)), operands),
+            Op::Max(ty) => self.call("max_t", Some(c_type(ty)), operands),
+            Op::Convert(from, to) => self.convert(from, to, &operands[0], used),
+            Op::PointerCast(to) => self.exact(&operands[0]).prefixed(&format!("({to})")),
+            Op::ToHost(order, width) => {
+                self.call(&format!("{}_to_cpu", order.stem(*width)), None, operands)
+            }
+            Op::FromHost(order, width) => {
+                self.call(&format!("cpu_to_{}", order.stem(*width)), None, operands)
+            }
+            Op::Cond => {
+                let (condition, a, b) = (
+                    self.code(&operands[0], Use::Tested),
+                    &operands[1],
+                    &operands[2],
+                );
+                let condition = if is_comparison(&operands[0]) {
+                    condition.text
+                } else {
+                    condition.operand()
+                };
+                let branch = |this: &Expr, other| match is_constant(this) && used != Use::Exact {
+                    true if self.is_small(a) && self.is_small(b) => {
+                        self.code(this, Use::Assigned).within(Binding::Prefix)
+                    }
+                    _ => self.beside(this, other).within(Binding::Prefix),
+                };
+                Code::infix(format!("{condition} ? {} : {}", branch(a, b), branch(b, a)))
+            }
+            Op::OrElse => Code::infix(format!(
+                "{} ?: {}",
+                self.exact(&operands[0]).operand(),
+                self.exact(&operands[1]).operand()
+            )),
+            Op::IfConfig(cfg) => {
+                let [on, off] = [0, 1].map(|index| self.text(&operands[index], used));
+                Code::atom(format!("{}({on}, {off})", if_config_name(self.0, cfg)))
+            }
+            Op::StrLen(None) => self.call("strlen", None, operands),
+            Op::StrLen(Some(limit)) => Code::atom(format!(
+                "strnlen({}, {limit})",
+                self.exact(&operands[0]).text
+            )),
+            Op::Builtin(name) => self.call(name, None, operands),
+            Op::Call(name) => self.call(name, None, operands),
+        }
+    }
+
+    fn is_small(self, expr: &Expr) -> bool {
+        expr.constant()
+            .is_some_and(|value| Int::INT.range().contains(&value))
+    }
+
+    fn convert(self, from: &Scalar, to: &Scalar, operand: &Expr, used: Use) -> Code {
+        // A bitfield needs its own type back only for arithmetic.
+        let is_bitfield = matches!(&operand.op, Op::Convert(a, b) if a == b && *a != Scalar::Bool);
+        let value = self.exact(if is_bitfield {
+            &operand.operands[0]
+        } else {
+            operand
+        });
+        let to_type = to.c_type();
+        match from {
+            Scalar::Pointer | Scalar::Function if to.storage() != Int::USIZE => {
+                value.prefixed(&format!("({to_type})(unsigned long)"))
+            }
+            _ if from == to && used != Use::Exact => value,
+            _ if from.is_bitwise() || to.is_bitwise() => {
+                value.prefixed(&format!("(__force {to_type})"))
+            }
+            Scalar::Pointer | Scalar::Function => value.prefixed(&format!("({to_type})")),
+            _ if used == Use::Assigned && !is_constant(operand) => value,
+            _ => value.prefixed(&format!("({to_type})")),
+        }
+    }
+
+    fn binary(self, op: BinaryOp, ty: Int, left: &Expr, right: &Expr, used: Use) -> Code {
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && ty.width == Width::W64 {
+            return self.wide_division(op, ty, left, right);
+        }
+        let side = |this: &Expr, other: &Expr, is_left: bool| {
+            let code = match op {
+                _ if op.is_logical() => self.code(this, Use::Tested),
+                _ if op.is_shift() => self.code(
+                    this,
+                    if !is_left && is_constant(this) {
+                        Use::Assigned
+                    } else {
+                        Use::Exact
+                    },
+                ),
+                _ => self.beside(this, other),
+            };
+            match this.op {
+                Op::Binary(inner, _)
+                    if inner == op && is_left && !op.is_comparison() && !op.is_shift() =>
+                {
+                    code.text
+                }
+                _ if op.is_logical() && is_comparison(this) => code.text,
+                Op::Not if op.is_comparison() => code.within(Binding::Atom),
+                _ => code.within(Binding::Prefix),
+            }
+        };
+        let code = Code::infix(format!(
+            "{} {} {}",
+            side(left, right, true),
+            op.symbol(),
+            side(right, left, false)
+        ));
+        if op.can_overflow() {
+            wrapped(code, ty, used)
+        } else {
+            code
+        }
+    }
+
+    /// A 32-bit kernel has no `/` for 64 bits.
+    fn wide_division(self, op: BinaryOp, ty: Int, left: &Expr, right: &Expr) -> Code {
+        let ty = Int::new(ty.width, ty.signed).c;
+        let (dividend, divisor) = (self.exact(left).text, self.text(right, Use::Assigned));
+        Code::atom(match op {
+            BinaryOp::Div => format!("div64_{ty}({dividend}, {divisor})"),
+            _ => format!(
+                "({{ {ty} __n = {dividend}; __n - div64_{ty}(__n, {divisor}) * {divisor}; }})"
+            ),
+        })
+    }
+}
+
+fn is_comparison(expr: &Expr) -> bool {
+    matches!(expr.op, Op::Binary(op, _) if op.is_comparison())
+}
+
+/// C computes in `int` what Rust computes in 8 or 16 bits.
+fn wrapped(code: Code, ty: Int, used: Use) -> Code {
+    if ty.width < Width::W32 && used != Use::Assigned {
+        code.prefixed(&format!("({})", ty.c))
+    } else {
+        code
+    }
+}

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The macros that a header defines for its own events.
+
+use super::expr::{cfg_condition, literal};
+use super::uses::Uses;
+use super::writer::Writer;
+use crate::model::{ByteOrder, Cfg, Enum, EnumOrigin, Int, System, Variant, Width};
+
+pub(super) fn write(out: &mut Writer, system: &System, uses: &Uses) {
+    for table in system
+        .enums
+        .iter()
+        .filter(|table| uses.printed_enums.contains(&table.name))
+    {
+        show(out, system, table);
+    }
+    for order in [ByteOrder::Big, ByteOrder::Little] {
+        let widths: Vec<_> = uses
+            .swaps
+            .iter()
+            .filter(|swap| swap.0 == order)
+            .map(|swap| swap.1)
+            .collect();
+        if !widths.is_empty() {
+            swaps(out, system, order, &widths);
+        }
+    }
+    for cfg in &uses.configs {
+        out.blank();
+        out.line(format!("#if {}", cfg_condition(cfg)));
+        out.line(format!(
+            "#define {}(on, off) (on)",
+            if_config_name(system, cfg)
+        ));
+        out.line("#else");
+        out.line(format!(
+            "#define {}(on, off) (off)",
+            if_config_name(system, cfg)
+        ));
+        out.line("#endif");
+    }
+}
+
+pub(super) fn show_name(system: &System, table: &Enum) -> String {
+    match table.origin {
+        EnumOrigin::Generated => format!("show_{}", table.c_name),
+        _ => format!("{}_show_{}", system.name, table.c_name),
+    }
+}
+
+pub(super) fn swap_name(system: &System, order: ByteOrder, width: Width) -> String {
+    format!("{}_{}", system.name, order.stem(width))
+}
+
+pub(super) fn if_config_name(system: &System, cfg: &Cfg) -> String {
+    fn words(cfg: &Cfg) -> String {
+        match cfg {
+            Cfg::Enabled(option) => option.trim_start_matches("CONFIG_").to_lowercase(),
+            Cfg::Not(inner) => format!("not_{}", words(inner)),
+            Cfg::All(parts) => parts.iter().map(words).collect::<Vec<_>>().join("_and_"),
+            Cfg::Any(parts) => format!(
+                "any_{}",
+                parts.iter().map(words).collect::<Vec<_>>().join("_or_")
+            ),
+        }
+    }
+    format!("{}_if_{}", system.name, words(cfg))
+}
+
+/// Whether the kernel can put the value in place of the name in the `format` file. It does so in
+/// place and as a `long`, and libtraceevent cannot read a negative one. A `#define` may expand to
+/// anything.
+fn resolves_by_name(table: &Enum, variant: &Variant) -> bool {
+    table.origin != EnumOrigin::CDefines
+        && table
+            .variants
+            .iter()
+            .all(|variant| Int::INT.range().contains(&variant.value))
+        && variant.value >= 0
+        && variant.value.to_string().len() <= variant.c_name.len()
+}
+
+fn show(out: &mut Writer, system: &System, table: &Enum) {
+    out.blank();
+    if table.origin != EnumOrigin::Generated {
+        out.comment(&table.docs);
+    }
+    let mut entries = Vec::new();
+    for variant in &table.variants {
+        let mut value = variant.c_name.clone();
+        if resolves_by_name(table, variant) {
+            out.line(format!("TRACE_DEFINE_ENUM({value});"));
+        } else {
+            if table.origin != EnumOrigin::Generated {
+                let (ty, number) = (table.repr.c, literal(variant.value, table.repr, false).text);
+                out.line(format!("static_assert((__force {ty}){value} == {number});"));
+            }
+            value = literal(table.bits(variant).into(), table.repr.unsigned(), false).text;
+        }
+        entries.push(format!("{{ {value}, \"{}\" }}", variant.label));
+    }
+    let wide = if table.repr.width == Width::W64 {
+        "_u64"
+    } else {
+        ""
+    };
+    let start = match &table.separator {
+        Some(separator) => format!("__print_flags{wide}(val, \"{separator}\","),
+        None => format!("__print_symbolic{wide}(val,"),
+    };
+    let last = entries.len() - 1;
+    let rows = entries.iter().enumerate().map(|(index, entry)| {
+        (
+            16,
+            format!("{entry}{}", if index == last { ")" } else { "," }),
+        )
+    });
+    out.blank();
+    out.define(
+        &format!("{}(val)", show_name(system, table)),
+        &[(8, start)].into_iter().chain(rows).collect::<Vec<_>>(),
+    );
+}
+
+fn swaps(out: &mut Writer, system: &System, order: ByteOrder, widths: &[Width]) {
+    let head = |width: Width| format!("{}(x)", swap_name(system, order, width));
+    out.blank();
+    out.one_line_comment(&format!(
+        "trace-cmd and perf cannot parse {}_to_cpu() in a print format.",
+        order.stem(widths[0])
+    ));
+    out.line(if order == ByteOrder::Big {
+        "#ifdef __BIG_ENDIAN"
+    } else {
+        "#ifdef __LITTLE_ENDIAN"
+    });
+    for &width in widths {
+        out.line(format!(
+            "#define {} ((__force u{})(x))",
+            head(width),
+            width.least_bits()
+        ));
+    }
+    out.line("#else");
+    for &width in widths {
+        let bits = width.least_bits();
+        let moves = (0..bits).step_by(8).map(|from| {
+            let (source, to) = (format!("(__force u{bits})(x)"), bits - 8 - from);
+            let byte = if from == 0 {
+                format!("({source} & 0xff)")
+            } else {
+                format!("(({source} >> {from}) & 0xff)")
+            };
+            match (from, to) {
+                (0, _) => (8, format!("(({byte} << {to}) |")),
+                (_, 0) => (9, format!("({source} >> {from}))")),
+                _ => (9, format!("({byte} << {to}) |")),
+            }
+        });
+        out.define(&head(width), &moves.collect::<Vec<_>>());
+    }
+    out.line("#endif");
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a system's events use, so that the header declares that and no more.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::print::{Format, Num, NumKind, Piece, Text};
+use crate::model::probe::{BinaryOp, Op, Source};
+use crate::model::{
+    Address, ByteOrder, Cfg, Class, FieldType, Scalar, Signature, System, Type, Width,
+};
+
+#[derive(Default)]
+pub(super) struct Uses<'a> {
+    /// The kernel's headers, beside `linux/tracepoint.h`.
+    pub includes: BTreeSet<&'static str>,
+    /// The views that prototypes name.
+    pub structs: BTreeSet<String>,
+    /// The enums that a caller passes.
+    pub passed_enums: BTreeSet<String>,
+    pub printed_enums: BTreeSet<String>,
+    pub constants: BTreeSet<String>,
+    /// Each helper, with the first class that needs it.
+    pub helpers: BTreeMap<String, Option<&'a Class>>,
+    pub swaps: BTreeSet<(ByteOrder, Width)>,
+    pub configs: BTreeSet<Cfg>,
+}
+
+impl<'a> Uses<'a> {
+    pub fn of(system: &'a System) -> Self {
+        let mut uses = Uses::default();
+        for class in &system.classes {
+            uses.signature(&class.signature);
+            class.walk_probe(&mut |op| uses.op(op, Some(class)));
+            uses.format(&class.format);
+            for field in &class.fields {
+                let copies = matches!(field.source, Source::Whole(_) | Source::Counted { .. });
+                uses.includes
+                    .extend((copies || class.zero_padding).then_some("linux/string.h"));
+                uses.includes
+                    .extend((field.ty == FieldType::CpuMask).then_some("linux/cpumask.h"));
+            }
+            for event in &class.events {
+                event.format.iter().for_each(|format| uses.format(format));
+                event
+                    .condition
+                    .iter()
+                    .for_each(|condition| condition.walk(&mut |op| uses.op(op, Some(class))));
+                for callback in event
+                    .callbacks
+                    .iter()
+                    .flat_map(|(register, unregister)| [register, unregister])
+                {
+                    uses.helpers.entry(callback.clone()).or_insert(Some(class));
+                }
+            }
+        }
+        for bare in &system.bare {
+            uses.signature(&bare.signature);
+            bare.condition
+                .iter()
+                .for_each(|condition| condition.walk(&mut |op| uses.op(op, None)));
+        }
+        for helper in system
+            .views
+            .helpers
+            .iter()
+            .filter(|helper| helper.prototype.is_some())
+        {
+            if uses.helpers.contains_key(&helper.name) {
+                helper
+                    .params
+                    .iter()
+                    .map(|(_, ty)| ty)
+                    .chain(&helper.returns)
+                    .for_each(|ty| uses.prototype_type(ty));
+            }
+        }
+        uses
+    }
+
+    fn signature(&mut self, signature: &Signature) {
+        signature
+            .params
+            .iter()
+            .for_each(|param| self.prototype_type(&param.ty));
+    }
+
+    fn prototype_type(&mut self, ty: &Type) {
+        match ty.innermost() {
+            Type::Struct { name, .. } => self.structs.insert(name.clone()),
+            Type::Scalar(Scalar::Enum(passed)) => self.passed_enums.insert(passed.name.clone()),
+            Type::Address(Address::Ipv6) => self.includes.insert("linux/in6.h"),
+            Type::Address(Address::Socket) | Type::DynSockAddr => {
+                self.includes.insert("linux/socket.h")
+            }
+            Type::CpuMask => self.includes.insert("linux/cpumask.h"),
+            Type::VaFormat => self.includes.insert("linux/printk.h"),
+            _ => false,
+        };
+    }
+
+    fn op(&mut self, op: &Op, class: Option<&'a Class>) {
+        match op {
+            Op::Constant(name, ..) => self.constants.insert(name.clone()),
+            Op::IfConfig(cfg) => self.configs.insert(cfg.clone()),
+            Op::Call(helper) => self
+                .helpers
+                .entry(helper.clone())
+                .or_insert(class)
+                .is_some(),
+            Op::Builtin(_) => self.includes.insert("linux/err.h"),
+            Op::Min(_) | Op::Max(_) => self.includes.insert("linux/minmax.h"),
+            Op::StrLen(_) => self.includes.insert("linux/string.h"),
+            Op::ToHost(..) | Op::FromHost(..) => self.includes.insert("asm/byteorder.h"),
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem, ty) if ty.width == Width::W64 => {
+                self.includes.insert("linux/math64.h")
+            }
+            _ => false,
+        };
+    }
+
+    fn format(&mut self, format: &Format) {
+        for piece in &format.pieces {
+            match piece {
+                Piece::Int(num, ..) => self.num(num),
+                Piece::Text(text, ..) => self.text(text),
+                _ => {}
+            }
+        }
+    }
+
+    fn text(&mut self, text: &Text) {
+        match text {
+            Text::Label(num, table) => {
+                self.printed_enums.insert(table.name.clone());
+                self.num(num);
+            }
+            Text::Cond(num, then, otherwise) => {
+                self.num(num);
+                self.text(then);
+                self.text(otherwise);
+            }
+            Text::Literal(_) | Text::Field(_) => {}
+        }
+    }
+
+    fn num(&mut self, num: &Num) {
+        if let NumKind::Swap(order, _) = num.kind {
+            self.swaps.insert((order, num.ty.width));
+            self.includes.insert("asm/byteorder.h");
+        }
+        num.operands()
+            .into_iter()
+            .for_each(|operand| self.num(operand));
+    }
+}

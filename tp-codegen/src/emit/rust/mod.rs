@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a `#[trace_system]` module becomes in Rust.
+
+mod display;
+mod enums;
+mod field;
+mod record;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+use crate::model::{Int, System};
+
+/// The module, without its attributes and visibility.
+pub fn module(system: &System) -> TokenStream {
+    let name = Ident::new_raw(&system.name, system.place.start);
+    let enums = system
+        .enums
+        .iter()
+        .map(|definition| enums::definition(definition));
+    let records = system
+        .events()
+        .map(|(class, event)| record::definition(system, class, event));
+    quote! {
+        mod #name {
+            #![allow(dead_code, non_camel_case_types, non_snake_case, unreachable_pub)]
+            #(#enums)*
+            #(#records)*
+        }
+    }
+}
+
+/// Raw, since a C name may be a keyword in some edition of Rust.
+fn ident(name: &str) -> Ident {
+    Ident::new_raw(name, Span::call_site())
+}
+
+fn primitive(int: Int) -> Ident {
+    Ident::new(int.rust(), Span::call_site())
+}
+
+/// The author's doc comment, or `fallback`, so that `missing_docs` has nothing to say.
+fn docs(lines: &[String], fallback: String) -> TokenStream {
+    let lines = if lines.is_empty() {
+        &[fallback][..]
+    } else {
+        lines
+    };
+    let spaced = lines.iter().map(|line| format!(" {line}"));
+    quote!(#(#[doc = #spaced])*)
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Kernel versions, and the ones at which the trace macros changed.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A Linux release, such as 6.12.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Linux(pub u16, pub u16);
+
+impl Linux {
+    /// The oldest release that headers are written for.
+    pub const OLDEST: Linux = Linux(5, 10);
+    /// The newest release that headers are tested on, and the default.
+    pub const NEWEST: Linux = Linux(7, 3);
+
+    pub(crate) const PERF_TAKES_8K: Linux = Linux(5, 16);
+    pub(crate) const SOCKADDR: Linux = Linux(5, 18);
+    pub(crate) const VSTRING: Linux = Linux(6, 0);
+    pub(crate) const CPUMASK: Linux = Linux(6, 2);
+    pub(crate) const ONE_ARGUMENT_ASSIGN_STR: Linux = Linux(6, 10);
+    pub(crate) const BARE_TRACEPOINT_SUFFIX: Linux = Linux(6, 16);
+    /// From here `__get_bitmask` resets the buffer that the other print helpers write to.
+    pub(crate) const BITMASK_RESETS_BUFFER: Linux = Linux(7, 0);
+}
+
+impl FromStr for Linux {
+    type Err = String;
+
+    /// Reads `6.12`, and a release string such as `6.12.3-rc1`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut numbers = text.split(['.', '-', '+']).map(str::parse);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(major)), Some(Ok(minor))) => Ok(Linux(major, minor)),
+            _ => Err(format!("`{text}` is not a Linux version such as 6.12")),
+        }
+    }
+}
+
+impl fmt::Display for Linux {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}

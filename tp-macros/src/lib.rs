@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The `#[trace_system]` attribute. A crate that uses it also depends on `tp-record`.
+
+use proc_macro::TokenStream;
+
+/// Turns a module of tracepoint definitions into one record type for each event.
+///
+/// The records are those of the newest supported Linux, or of the version in the environment
+/// variable `TPGEN_LINUX`. `tpgen gen` writes the C header from the same module.
+#[proc_macro_attribute]
+pub fn trace_system(arguments: TokenStream, module: TokenStream) -> TokenStream {
+    tp_codegen::expand(arguments.into(), module.into()).into()
+}
