@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! `tpgen gen`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use tpgen::generate::{self, Overwrite};
+use tpgen::{Error, Linux};
+
+use super::{print, Defs, Outcome};
+
+/// Write each system's TRACE_EVENT header at its path in a kernel tree
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tpgen gen my_events.rs --out ~/linux
+  tpgen gen my_events.rs --out ~/linux --check
+  tpgen gen @rdma --out ~/linux --force")]
+pub struct Gen {
+    #[command(flatten)]
+    defs: Defs,
+    /// A kernel tree, a module's folder, or a new folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Write nothing; print a diff and exit 1 if a file is out of date
+    #[arg(long, conflicts_with = "force")]
+    check: bool,
+    /// Also replace files that tpgen did not generate
+    #[arg(long)]
+    force: bool,
+}
+
+impl Gen {
+    pub fn run(self, linux: Option<Linux>) -> Outcome {
+        let definitions = self
+            .defs
+            .load(linux.or_else(|| generate::version_of_tree(&self.out)))?;
+        let outputs = generate::headers(&definitions);
+        if self.check {
+            let diff = generate::diff(&outputs, &self.out)?;
+            if diff.is_empty() {
+                return Ok(ExitCode::SUCCESS);
+            }
+            print(diff)?;
+            return Err(Error::Input(
+                "the generated files are out of date; run this again without --check".into(),
+            ));
+        }
+        let overwrite = if self.force {
+            Overwrite::Any
+        } else {
+            Overwrite::Generated
+        };
+        let written = generate::write(&outputs, &self.out, overwrite)?;
+        print(
+            written
+                .iter()
+                .map(|path| format!("wrote {}\n", path.display()))
+                .collect::<String>(),
+        )?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The command line: one module for each command's arguments and output.
+
+mod check;
+mod generate;
+mod manual;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use tpgen::{Definitions, Error, Linux, Message};
+
+/// Linux kernel tracepoints, defined once in Rust
+#[derive(Parser)]
+#[command(
+    name = "tpgen",
+    version,
+    after_help = "\
+Examples:
+  tpgen check my_events.rs
+  tpgen gen my_events.rs --out ~/linux
+  tpgen gen @rdma --out /tmp/rdma --linux 6.12
+
+Exit status: 0 fine, 1 the input has a fault or differs, 2 wrong usage or I/O."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The Linux release to work for [default: that of the kernel tree, or the newest supported]
+    #[arg(long, global = true, value_name = "X.Y")]
+    linux: Option<Linux>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Gen(generate::Gen),
+    Check(check::Check),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+impl Cli {
+    pub fn run(self) -> Outcome {
+        match self.command {
+            Command::Gen(command) => command.run(self.linux),
+            Command::Check(command) => command.run(self.linux),
+            Command::Completions(command) => command.run(),
+            Command::Man(command) => command.run(),
+        }
+    }
+}
+
+type Outcome = Result<ExitCode, Error>;
+
+#[derive(Args)]
+struct Defs {
+    /// A Rust file, a folder of them, or @rdma for the built-in set
+    #[arg(required = true, value_name = "DEFS")]
+    defs: Vec<PathBuf>,
+}
+
+impl Defs {
+    /// Loads them, and shows any warnings.
+    fn load(&self, linux: Option<Linux>) -> Result<Definitions, Error> {
+        let definitions = Definitions::load(&self.defs, linux.unwrap_or(Linux::NEWEST))?;
+        show(&definitions.warnings);
+        Ok(definitions)
+    }
+}
+
+pub fn show(messages: &[Message]) {
+    let mut stderr = anstream::stderr().lock();
+    for message in messages {
+        // With stderr gone there is nowhere to report that it is gone.
+        let _ = writeln!(stderr, "{}\n", message.styled());
+    }
+}
+
+/// Writes to standard output. A closed pipe is no error, and leaves the exit status as it is.
+fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout
+        .write_all(text.as_ref())
+        .and_then(|()| stdout.flush())
+    {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::Io("standard output".into(), cause))
+        }
+        _ => Ok(()),
+    }
+}

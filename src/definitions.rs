@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Loads definitions and checks them, each by itself and all together.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use proc_macro2::TokenStream;
+use tp_codegen::model::System;
+use tp_codegen::{Definition, Diagnostic, Linux, Place, Rule};
+
+use crate::{Error, Message, Source};
+
+/// A trace system, and the file that defines it.
+#[derive(Clone, Debug)]
+pub struct Defined {
+    /// The checked model.
+    pub system: System,
+    /// The file that its places are in.
+    pub source: Source,
+}
+
+/// Trace systems that have no errors.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Definitions {
+    /// In the order in which they were found.
+    pub systems: Vec<Defined>,
+    /// What the checker warned of.
+    pub warnings: Vec<Message>,
+}
+
+impl Definitions {
+    /// Reads and checks each file, folder or `@rdma` in `arguments`.
+    pub fn load(arguments: &[impl AsRef<Path>], linux: Linux) -> Result<Definitions, Error> {
+        let mut checker = Checker::new(linux)?;
+        let mut seen = HashSet::new();
+        for argument in arguments.iter().map(AsRef::as_ref) {
+            let mut has_definitions = false;
+            for source in Source::find(argument)? {
+                let is_new = seen.insert(source.path.canonicalize().unwrap_or(source.path.clone()));
+                has_definitions |= !is_new || checker.add(source);
+            }
+            if !has_definitions {
+                return Err(Error::Input(format!(
+                    "{}: there is no `#[trace_system]` module in it",
+                    argument.display()
+                )));
+            }
+        }
+        checker.finish()
+    }
+
+    /// Checks text that is already in memory.
+    pub fn from_sources(
+        sources: impl IntoIterator<Item = Source>,
+        linux: Linux,
+    ) -> Result<Definitions, Error> {
+        let mut checker = Checker::new(linux)?;
+        for source in sources {
+            checker.add(source);
+        }
+        checker.finish()
+    }
+}
+
+struct Checker {
+    linux: Linux,
+    systems: Vec<Defined>,
+    messages: Vec<Message>,
+    /// Each system, header and event so far, with the index of the system that has it.
+    owners: HashMap<String, usize>,
+}
+
+impl Checker {
+    fn new(linux: Linux) -> Result<Checker, Error> {
+        if linux < Linux::OLDEST {
+            return Err(Error::Usage(format!(
+                "Linux {linux} is older than {}, the oldest that tpgen writes for",
+                Linux::OLDEST
+            )));
+        }
+        Ok(Checker {
+            linux,
+            systems: Vec::new(),
+            messages: Vec::new(),
+            owners: HashMap::new(),
+        })
+    }
+
+    /// Returns whether the file has a definition, or a fault that may hide one.
+    fn add(&mut self, source: Source) -> bool {
+        let mut diagnostics = Vec::new();
+        let definitions = match source.text.parse::<TokenStream>() {
+            Ok(tokens) => Definition::find_all(tokens),
+            Err(fault) => {
+                let help = "look for a bracket, a string or a comment that is not closed, or a stray character";
+                diagnostics.push(diagnostic(
+                    Rule::Syntax,
+                    fault.span().into(),
+                    "this cannot be read as Rust".into(),
+                    help,
+                ));
+                Vec::new()
+            }
+        };
+        let found = !definitions.is_empty() || !diagnostics.is_empty();
+        for definition in definitions {
+            let outcome = tp_codegen::check(definition, self.linux);
+            diagnostics.extend(outcome.diagnostics);
+            if let Some(system) = outcome.system {
+                diagnostics.extend(self.collisions(&system));
+                self.systems.push(Defined {
+                    system,
+                    source: source.clone(),
+                });
+            }
+        }
+        let mut messages: Vec<_> = diagnostics
+            .into_iter()
+            .map(|diagnostic| Message::new(diagnostic, &source))
+            .collect();
+        messages.sort_by_key(|message| message.range.start);
+        self.messages.extend(messages);
+        found
+    }
+
+    /// Tracepoints are global symbols, so a name collides across systems too.
+    fn collisions(&mut self, system: &System) -> Vec<Diagnostic> {
+        let index = self.systems.len();
+        let mut claim = |what: String, place: Place| {
+            let first = self
+                .systems
+                .get(*self.owners.entry(what.clone()).or_insert(index))?;
+            let message = format!(
+                "{what} is also in `{}`, in {}",
+                first.system.name,
+                first.source.path.display()
+            );
+            Some(diagnostic(
+                Rule::DuplicateName,
+                place,
+                message,
+                "the kernel has one of each; rename one",
+            ))
+        };
+        let whole = claim(format!("the system `{}`", system.name), system.place);
+        if let Some(collision) =
+            whole.or_else(|| claim(format!("the header {}", system.path), system.place))
+        {
+            return vec![collision];
+        }
+        let events = system
+            .events()
+            .map(|(_, event)| (event.name.clone(), event.place));
+        let bare = system
+            .bare
+            .iter()
+            .map(|bare| (bare.kernel_name(system.linux), bare.place));
+        events
+            .chain(bare)
+            .filter_map(|(name, place)| claim(format!("the tracepoint `{name}`"), place))
+            .collect()
+    }
+
+    fn finish(self) -> Result<Definitions, Error> {
+        if self.messages.iter().any(|message| message.is_error) {
+            return Err(Error::Definitions(self.messages));
+        }
+        Ok(Definitions {
+            systems: self.systems,
+            warnings: self.messages,
+        })
+    }
+}
+
+fn diagnostic(rule: Rule, place: Place, message: String, help: &str) -> Diagnostic {
+    Diagnostic {
+        rule,
+        place,
+        excerpt: None,
+        message,
+        help: help.into(),
+    }
+}

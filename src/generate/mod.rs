@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! `tpgen gen`: the files that definitions give, and getting them onto disk.
+
+mod disk;
+
+use std::path::{Path, PathBuf};
+
+use tp_codegen::emit::c;
+
+pub use disk::{diff, write, Overwrite};
+
+use crate::{Definitions, Linux};
+
+/// A file to be written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// Its path within the output folder.
+    pub path: PathBuf,
+    /// Its text.
+    pub text: String,
+}
+
+/// Each system's `TRACE_EVENT` header.
+pub fn headers(definitions: &Definitions) -> Vec<Output> {
+    let header = |defined: &crate::Defined| Output {
+        path: defined.system.path.clone().into(),
+        text: c::header(&defined.system, &defined.source.origin()),
+    };
+    definitions.systems.iter().map(header).collect()
+}
+
+/// The release of the kernel source in `folder`, if it holds one.
+pub fn version_of_tree(folder: &Path) -> Option<Linux> {
+    let makefile = std::fs::read_to_string(folder.join("Makefile")).ok()?;
+    let number = |name: &str| {
+        makefile.lines().find_map(|line| {
+            line.strip_prefix(name)?
+                .trim_start()
+                .strip_prefix('=')?
+                .trim()
+                .parse()
+                .ok()
+        })
+    };
+    Some(Linux(number("VERSION")?, number("PATCHLEVEL")?))
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The files that definitions are read from.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tp_codegen::emit::c::Origin;
+use walkdir::WalkDir;
+
+use crate::Error;
+
+/// The largest definition file, in bytes.
+pub const MAX_FILE_SIZE: u64 = 4 << 20;
+
+/// A file of definitions.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Where it was read from. A built-in one is under `@rdma/`.
+    pub path: PathBuf,
+    /// Its text, with no BOM and with `\n` line ends.
+    pub text: Arc<str>,
+}
+
+impl Source {
+    /// Text that stands for the file `path`.
+    pub fn new(path: impl Into<PathBuf>, text: &str) -> Source {
+        let text = text
+            .strip_prefix('\u{feff}')
+            .unwrap_or(text)
+            .replace("\r\n", "\n");
+        Source {
+            path: path.into(),
+            text: text.into(),
+        }
+    }
+
+    /// Reads a file.
+    pub fn read(path: &Path) -> Result<Source, Error> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
+            .map_err(Error::io(path))?;
+        if bytes.len() as u64 > MAX_FILE_SIZE {
+            return Err(Error::Input(format!(
+                "{}: larger than the limit of {} MiB; split it",
+                path.display(),
+                MAX_FILE_SIZE >> 20
+            )));
+        }
+        let text = std::str::from_utf8(&bytes).map_err(|fault| {
+            let line = 1 + bytes[..fault.valid_up_to()]
+                .iter()
+                .filter(|&&byte| byte == b'\n')
+                .count();
+            Error::Input(format!(
+                "{}:{line}: not UTF-8, which Rust source must be; save it as UTF-8",
+                path.display()
+            ))
+        })?;
+        Ok(Source::new(path, text))
+    }
+
+    /// What `argument` stands for: a file, the files with definitions in a folder, or `@rdma`.
+    pub(crate) fn find(argument: &Path) -> Result<Vec<Source>, Error> {
+        if argument == Path::new("@rdma") {
+            return Ok(tp_events::RDMA
+                .iter()
+                .map(|(name, text)| Source::new(argument.join(name), text))
+                .collect());
+        }
+        if argument.to_string_lossy().starts_with('@') && !argument.exists() {
+            return Err(Error::Usage(format!(
+                "{} is not a built-in set; there is only @rdma",
+                argument.display()
+            )));
+        }
+        if !argument.is_dir() {
+            return Ok(vec![Source::read(argument)?]);
+        }
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || !(entry.file_name() == "target"
+                    || entry.file_name().as_encoded_bytes().starts_with(b"."))
+        };
+        let mut sources = Vec::new();
+        for entry in WalkDir::new(argument)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_wanted)
+        {
+            let entry = entry.map_err(|fault| {
+                Error::Io(fault.path().unwrap_or(argument).to_owned(), fault.into())
+            })?;
+            if entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "rs")
+                && entry.path().is_file()
+            {
+                sources.extend(
+                    Some(Source::read(entry.path())?)
+                        .filter(|source| source.text.contains("trace_system")),
+                );
+            }
+        }
+        Ok(sources)
+    }
+
+    /// The licence and copyright lines in the comments that open the file.
+    pub fn origin(&self) -> Origin {
+        let opening = self
+            .text
+            .lines()
+            .map(str::trim)
+            .take_while(|line| line.is_empty() || line.starts_with(['/', '*']));
+        let comments: Vec<&str> = opening
+            .map(|line| {
+                line.trim_end_matches("*/")
+                    .trim_start_matches(['/', '*', '!'])
+                    .trim()
+            })
+            .collect();
+        Origin {
+            file_name: self
+                .path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            license: comments
+                .iter()
+                .find_map(|line| line.strip_prefix("SPDX-License-Identifier:"))
+                .map(|license| license.trim().to_owned()),
+            copyright: comments
+                .iter()
+                .filter(|line| line.starts_with("Copyright"))
+                .map(|line| line.to_string())
+                .collect(),
+        }
+    }
+}
