@@ -6,16 +6,20 @@
 
 mod cache;
 mod capture;
+mod docs;
 mod guest;
 mod host;
 mod initramfs;
 mod kernel;
 pub mod rdma;
+mod rustc;
 mod tree;
 
 pub use cache::{cached, provision, Key};
 pub use capture::{records, Record};
+pub use docs::{code_blocks, doc_examples, DocExample};
 pub use guest::{Guest, Results};
 pub use host::{copy_folder, read, repository, run, scratch, tpgen, write};
 pub use kernel::{Arch, Kernel};
+pub use rustc::rustc;
 pub use tree::{compiled_files, Tree};

@@ -7,6 +7,7 @@ pub(crate) mod format;
 mod limits;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 
 pub(crate) use limits::check_nesting;
 pub use limits::MAX_NESTING;
@@ -85,6 +86,10 @@ impl Module {
             [head @ .., keyword, TokenTree::Ident(name), TokenTree::Group(body)]
                 if is_ident(keyword, "mod") && is_block(body) =>
             {
+                report.parsed(
+                    syn::parse2::<Ident>(name.to_token_stream()),
+                    "choose another name",
+                )?;
                 let (inner, items): (Vec<_>, Vec<_>) = split_items(body.stream())
                     .into_iter()
                     .partition(|item| is_inner_attribute(item));
