@@ -2,7 +2,7 @@
 
 //! Loads definitions and checks them, each by itself and all together.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use proc_macro2::TokenStream;
@@ -49,6 +49,22 @@ impl Definitions {
             }
         }
         checker.finish()
+    }
+
+    /// The definitions as each release has them that differs from the next, newest first.
+    pub fn load_every_version(arguments: &[impl AsRef<Path>]) -> Result<Vec<Definitions>, Error> {
+        let newest = Definitions::load(arguments, Linux::NEWEST)?;
+        let systems = newest.systems.iter().map(|defined| &defined.system);
+        let changes: BTreeSet<Linux> = systems
+            .flat_map(|system| system.changes_at.clone())
+            .collect();
+        // The first release of each stretch between changes. One may lack what a definition needs.
+        let others = changes
+            .iter()
+            .rev()
+            .chain(changes.first().map(|_| &Linux::OLDEST));
+        let others = others.filter_map(|linux| Definitions::load(arguments, *linux).ok());
+        Ok([newest].into_iter().chain(others).collect())
     }
 
     /// Checks text that is already in memory.

@@ -55,3 +55,12 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<tp_ring::Error> for Error {
+    fn from(error: tp_ring::Error) -> Error {
+        match error.cause() {
+            tp_ring::Cause::Io(_) => Error::Usage(error.to_string()),
+            _ => Error::Input(error.to_string()),
+        }
+    }
+}

@@ -9,9 +9,12 @@
 //! # Ok::<(), tpgen::Error>(())
 //! ```
 
+pub mod abi;
+pub mod decode;
 mod definitions;
 mod error;
 pub mod generate;
+pub mod layout;
 mod message;
 mod source;
 

@@ -4,7 +4,7 @@
 
 mod cli;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -27,8 +27,7 @@ fn main() -> ExitCode {
                 }
                 other => other.to_string(),
             };
-            let style = anstyle::AnsiColor::BrightRed.on_default().bold();
-            let _ = writeln!(anstream::stderr(), "{style}error{style:#}: {summary}");
+            cli::complain(summary);
             ExitCode::from(error.exit_status())
         }
     }

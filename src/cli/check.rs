@@ -4,9 +4,9 @@
 
 use std::process::ExitCode;
 
-use tpgen::{Definitions, Error, Linux};
+use tpgen::{Definitions, Error, Linux, Message};
 
-use super::{print, Defs, Outcome};
+use super::{print_json, Defs, Outcome};
 
 /// Report the mistakes in definitions; needs no kernel
 #[derive(clap::Args)]
@@ -33,12 +33,7 @@ impl Check {
                 Err(Error::Definitions(messages)) => (messages, ExitCode::FAILURE),
                 Err(other) => return Err(other),
             };
-        print(
-            messages
-                .iter()
-                .map(|message| format!("{}\n", message.to_json()))
-                .collect::<String>(),
-        )?;
+        print_json(messages.iter().map(Message::to_json))?;
         Ok(status)
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use tpgen::generate::{self, Overwrite};
-use tpgen::{Error, Linux};
+use tpgen::{Error, Linux, Target};
 
 use super::{print, Defs, Outcome};
 
@@ -16,7 +16,8 @@ use super::{print, Defs, Outcome};
 Examples:
   tpgen gen my_events.rs --out ~/linux
   tpgen gen my_events.rs --out ~/linux --check
-  tpgen gen @rdma --out ~/linux --force")]
+  tpgen gen @rdma --out ~/linux --force
+  tpgen gen @rdma --out my-tool/ --bpf")]
 pub struct Gen {
     #[command(flatten)]
     defs: Defs,
@@ -29,6 +30,14 @@ pub struct Gen {
     /// Also replace files that tpgen did not generate
     #[arg(long)]
     force: bool,
+
+    /// Write SYSTEM.bpf.h instead: the context structs for BPF programs
+    #[arg(long)]
+    bpf: bool,
+
+    /// The architecture of the kernel that those programs run on [default: x86_64]
+    #[arg(long, value_name = "ARCH", requires = "bpf", value_parser = super::target_parser())]
+    target: Option<Target>,
 }
 
 impl Gen {
@@ -36,7 +45,10 @@ impl Gen {
         let definitions = self
             .defs
             .load(linux.or_else(|| generate::version_of_tree(&self.out)))?;
-        let outputs = generate::headers(&definitions);
+        let outputs = match self.bpf {
+            true => generate::bpf_headers(&definitions, self.target.unwrap_or(Target::X86_64)),
+            false => generate::headers(&definitions),
+        };
         if self.check {
             let diff = generate::diff(&outputs, &self.out)?;
             if diff.is_empty() {

@@ -2,16 +2,22 @@
 
 //! The command line: one module for each command's arguments and output.
 
+mod abi;
 mod check;
+mod decode;
 mod generate;
+mod layout;
 mod manual;
 
+use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstyle::AnsiColor;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use tpgen::{Definitions, Error, Linux, Message};
+use tpgen::{Definitions, Error, Linux, Message, Target};
 
 /// Linux kernel tracepoints, defined once in Rust
 #[derive(Parser)]
@@ -38,6 +44,9 @@ pub struct Cli {
 enum Command {
     Gen(generate::Gen),
     Check(check::Check),
+    Layout(layout::Layout),
+    Abi(abi::AbiCommand),
+    Decode(decode::Decode),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -47,6 +56,9 @@ impl Cli {
         match self.command {
             Command::Gen(command) => command.run(self.linux),
             Command::Check(command) => command.run(self.linux),
+            Command::Layout(command) => command.run(self.linux),
+            Command::Abi(command) => command.run(self.linux),
+            Command::Decode(command) => command.run(self.linux),
             Command::Completions(command) => command.run(),
             Command::Man(command) => command.run(),
         }
@@ -77,6 +89,29 @@ pub fn show(messages: &[Message]) {
         // With stderr gone there is nowhere to report that it is gone.
         let _ = writeln!(stderr, "{}\n", message.styled());
     }
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::name)).try_map(|name| name.parse::<Target>())
+}
+
+pub fn complain(text: impl Display) {
+    tell("error", AnsiColor::BrightRed, text);
+}
+
+fn warn(text: impl Display) {
+    tell("warning", AnsiColor::Yellow, text);
+}
+
+fn tell(level: &str, colour: AnsiColor, text: impl Display) {
+    let style = colour.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{style}{level}{style:#}: {text}");
+}
+
+/// One line for each item.
+fn print_json(items: impl IntoIterator<Item = impl serde::Serialize>) -> Result<(), Error> {
+    let line = |item| serde_json::to_string(&item).expect("its keys are strings") + "\n";
+    print(items.into_iter().map(line).collect::<String>())
 }
 
 /// Writes to standard output. A closed pipe is no error, and leaves the exit status as it is.

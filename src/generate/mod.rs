@@ -10,7 +10,7 @@ use tp_codegen::emit::c;
 
 pub use disk::{diff, write, Overwrite};
 
-use crate::{Definitions, Linux};
+use crate::{Definitions, Linux, Target};
 
 /// A file to be written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,15 @@ pub fn headers(definitions: &Definitions) -> Vec<Output> {
     let header = |defined: &crate::Defined| Output {
         path: defined.system.path.clone().into(),
         text: c::header(&defined.system, &defined.source.origin()),
+    };
+    definitions.systems.iter().map(header).collect()
+}
+
+/// Each system's `<system>.bpf.h`: the context structs of BPF programs for `target`.
+pub fn bpf_headers(definitions: &Definitions, target: Target) -> Vec<Output> {
+    let header = |defined: &crate::Defined| Output {
+        path: format!("{}.bpf.h", defined.system.name).into(),
+        text: c::bpf_header(&defined.system, &defined.source.origin(), target),
     };
     definitions.systems.iter().map(header).collect()
 }

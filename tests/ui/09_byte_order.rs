@@ -17,7 +17,7 @@ pub mod refused {
 pub mod accepted {
     #[event]
     fn demo_kept(port: Be16) { Entry { port, host: port.get(), bytes: port.raw() } }
-    //+ __field(__be16, port)
+    //+ __field_struct(__be16, port)
     //+ __entry->host = be16_to_cpu(port);
     //+ __entry->bytes = (__force u16)port;
 }

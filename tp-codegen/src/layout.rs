@@ -56,6 +56,15 @@ impl Target {
         matches!(self, Target::Ppc64 | Target::S390x)
     }
 
+    /// What the ring buffer aligns records to: 8 under `HAVE_64BIT_ALIGNED_ACCESS`.
+    pub fn record_align(self) -> u32 {
+        if self == Target::Riscv64 {
+            8
+        } else {
+            4
+        }
+    }
+
     fn align(self, width: Width) -> u32 {
         let most = if self == Target::I386 { 4 } else { 8 };
         width.bytes(self.word()).min(most)

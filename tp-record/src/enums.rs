@@ -45,7 +45,7 @@ impl<E: Enum> Open<E> {
 
 impl<E: Enum> Print for Open<E> {
     fn print(&self, out: &mut impl Sink) {
-        print::symbolic(out, self.0, E::LABELS);
+        print::symbolic(out, self.0, E::LABELS.iter().copied());
     }
 }
 
@@ -96,7 +96,7 @@ impl<E: Flags, T: Into<Self>> ops::BitOrAssign<T> for Set<E> {
 
 impl<E: Flags> Print for Set<E> {
     fn print(&self, out: &mut impl Sink) {
-        print::flags(out, self.0, E::LABELS, E::SEPARATOR);
+        print::flags(out, self.0, E::LABELS.iter().copied(), E::SEPARATOR);
     }
 }
 

@@ -32,9 +32,11 @@ mod format;
 mod page;
 pub mod perf;
 mod record;
+mod typed;
 
 pub use capture::{Capture, Event, Item, ReadOptions, Reader, TaskNames};
 pub use error::{Cause, Error};
 pub use format::{EventFormat, Field, FieldError, FormatError, PageLayout, Shape, WordSize};
 pub use page::{Lost, Page, PageError, PageFault, Records};
 pub use record::{ByteOrder, RawRecord};
+pub use typed::{Mismatch, Typed};

@@ -43,7 +43,7 @@ impl Parse for ConstItem {
 pub(super) fn declare(item: &ConstItem, scope: &mut Scope, views: &mut Views) -> Checked<()> {
     let report = scope.report;
     let mut attrs = Attrs::new(&item.attrs, report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(());
     }
     let is_view = attrs

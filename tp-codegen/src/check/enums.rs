@@ -17,7 +17,7 @@ use crate::syntax::name_of;
 
 pub(super) fn declare(item: &ItemEnum, scope: &mut Scope) -> Checked<Option<Rc<Enum>>> {
     let mut attrs = Attrs::new(&item.attrs, scope.report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(None);
     }
     let name = scope.new_name(&item.ident, true)?;
@@ -156,7 +156,7 @@ fn variant(
 ) -> Checked<Option<Variant>> {
     let (report, ident) = (scope.report, &written.ident);
     let mut attrs = Attrs::new(&written.attrs, report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(None);
     }
     let (docs, label) = (

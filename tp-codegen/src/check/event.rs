@@ -22,7 +22,7 @@ const KINDS: [&str; 3] = ["event", "class", "tracepoint"];
 pub(super) fn check(function: &ItemFn, scope: &Scope, system: &mut System) -> Checked<()> {
     let (report, ident) = (scope.report, &function.sig.ident);
     let mut attrs = Attrs::new(&function.attrs, report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(());
     }
     let (kind, attr) = match KINDS.map(|kind| attrs.take(kind).map(|attr| (kind, attr))) {
@@ -212,7 +212,7 @@ fn members(class: &Ident, attrs: &mut Attrs, body: &mut Body) -> Vec<(Event, Opt
     let mut events = Vec::new();
     for member in parsed.into_iter().flatten() {
         let mut attrs = Attrs::new(&member.attrs, report);
-        if !attrs.exists_in(body.scope.linux) {
+        if !body.scope.has(&mut attrs) {
             continue;
         }
         let (docs, cfg) = (attrs.docs(), attrs.cfg());

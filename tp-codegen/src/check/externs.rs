@@ -68,7 +68,7 @@ pub(super) fn declare_block(mut block: Vec<TokenTree>, scope: &mut Scope, views:
         );
     }
     let mut attrs = Attrs::new(&attributes, report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return;
     }
     let block_vouches = vouches(&attrs.docs());
@@ -92,7 +92,7 @@ fn declare(
     views: &mut Views,
 ) -> Checked<()> {
     let mut attrs = Attrs::new(&declaration.attrs, scope.report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(());
     }
     let is_vouched = vouches(&attrs.docs()) || block_vouches;

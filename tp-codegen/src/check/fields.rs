@@ -87,7 +87,7 @@ impl Body<'_> {
             return None;
         };
         let mut attrs = Attrs::new(&written.attrs, self.scope.report);
-        let exists = attrs.exists_in(self.scope.linux);
+        let exists = self.scope.has(&mut attrs);
         let (options, cfg) = (FieldOptions::take(&mut attrs, self.scope), attrs.cfg());
         attrs.finish();
         let content = exists.then(|| {

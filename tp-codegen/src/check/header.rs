@@ -28,6 +28,7 @@ pub(super) fn check(
         place: name.place(),
         docs,
         linux,
+        changes_at: Vec::new(),
         path: format!("{EVENTS_FOLDER}/{}.h", name_of(name)),
         include_path: None,
         includes: Vec::new(),

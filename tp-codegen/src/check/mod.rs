@@ -93,6 +93,7 @@ fn check_module(
     );
     let mut scope = Scope::new(report, linux, &system.name, attrs.allowed());
     items::check(module.items, &mut scope, &mut system);
+    system.changes_at = scope.versions_named.take();
     Ok((
         system,
         quote!(#[allow(unknown_lints)] #(#attributes)* #visibility),

@@ -35,7 +35,7 @@ impl Body<'_> {
                 continue;
             };
             let mut attrs = Attrs::new(&typed.attrs, self.scope.report);
-            let exists = attrs.exists_in(self.scope.linux);
+            let exists = self.scope.has(&mut attrs);
             let options = FieldOptions::take(&mut attrs, self.scope);
             attrs.finish();
             if exists {

@@ -11,6 +11,7 @@ use proc_macro2::Ident;
 use super::names;
 use crate::diagnostic::{Checked, Report, Reported, Rule};
 use crate::model::{Constant, Global, Helper, Struct, Type};
+use crate::syntax::attrs::Attrs;
 use crate::Linux;
 
 /// An item that an expression can name.
@@ -32,6 +33,8 @@ pub(super) struct Scope<'a> {
     pub items: HashMap<String, Item>,
     /// Items, `view.member`s and `Enum::Variant`s that had an error, so that their uses add none.
     pub broken: HashMap<String, Reported>,
+    /// The releases in `#[since]` and `#[before]` so far.
+    pub versions_named: RefCell<Vec<Linux>>,
     /// Names that the generated code defines, each with what it is.
     claimed: RefCell<HashMap<(Namespace, String), String>>,
 }
@@ -59,7 +62,18 @@ impl<'a> Scope<'a> {
             items: HashMap::new(),
             broken: HashMap::new(),
             claimed: RefCell::default(),
+            versions_named: RefCell::default(),
         }
+    }
+
+    /// Whether this release has the item, going by its `#[since]` and `#[before]`.
+    pub fn has(&self, attrs: &mut Attrs) -> bool {
+        let [since, before] = attrs.versions();
+        self.versions_named
+            .borrow_mut()
+            .extend(since.into_iter().chain(before));
+        since.is_none_or(|since| self.linux >= since)
+            && before.is_none_or(|before| self.linux < before)
     }
 
     /// The name of a new item.

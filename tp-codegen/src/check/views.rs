@@ -18,7 +18,7 @@ use crate::syntax::name_of;
 
 pub(super) fn typedef(item: &syn::ItemType, scope: &mut Scope, views: &mut Views) -> Checked<()> {
     let mut attrs = Attrs::new(&item.attrs, scope.report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(());
     }
     let mut options = view_options(&mut attrs, &item.ident, scope)?;
@@ -74,7 +74,7 @@ pub(super) struct Declared {
 
 pub(super) fn declare(item: DeriveInput, scope: &mut Scope) -> Checked<Option<Declared>> {
     let mut attrs = Attrs::new(&item.attrs, scope.report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(None);
     }
     let mut options = view_options(&mut attrs, &item.ident, scope)?;
@@ -144,7 +144,7 @@ impl Parse for MemberPath {
 fn member(field: &syn::Field, view: &Struct, scope: &Scope) -> Checked<Option<Member>> {
     let report = scope.report;
     let mut attrs = Attrs::new(&field.attrs, report);
-    if !attrs.exists_in(scope.linux) {
+    if !scope.has(&mut attrs) {
         return Ok(None);
     }
     let (at, bits) = (

@@ -27,6 +27,8 @@ pub struct System {
     pub docs: Vec<String>,
     /// The release that `#[since]` and `#[before]` were decided for.
     pub linux: Linux,
+    /// The releases that those attributes name.
+    pub changes_at: Vec<Linux>,
     /// The header's path in a kernel tree, or in a module's folder.
     pub path: String,
     /// `TRACE_INCLUDE_PATH`, for a header outside `include/trace/events`.

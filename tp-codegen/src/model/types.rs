@@ -293,6 +293,16 @@ impl FieldType {
         }
     }
 
+    /// That type in C. An array has plain integers, since sparse objects to the way in which the
+    /// kernel finds the sign of any other element.
+    pub fn c_element(&self) -> String {
+        match (self, self.element()) {
+            (FieldType::Scalar(scalar), _) => scalar.c_type(),
+            (_, element) if element.is_bitwise() => element.storage().c.into(),
+            (_, element) => element.c_type(),
+        }
+    }
+
     /// The number of elements of an `__array`.
     pub fn array_len(&self) -> Option<u32> {
         match self {

@@ -117,9 +117,9 @@ impl<'a> Attrs<'a> {
             .collect()
     }
 
-    /// Whether `#[since]` and `#[before]` let `linux` have the item.
-    pub fn exists_in(&mut self, linux: Linux) -> bool {
-        let mut bound = |name| {
+    /// The releases in `#[since]` and `#[before]`.
+    pub fn versions(&mut self) -> [Option<Linux>; 2] {
+        let bound = |name| {
             let text: LitStr = self.parse(name, &format!("#[{name}(\"6.16\")]")).ok()??;
             let version = text.value().parse::<Linux>();
             version
@@ -129,8 +129,7 @@ impl<'a> Attrs<'a> {
                 })
                 .ok()
         };
-        let (since, before) = (bound("since"), bound("before"));
-        since.is_none_or(|since| linux >= since) && before.is_none_or(|before| linux < before)
+        ["since", "before"].map(bound)
     }
 
     pub fn cfg(&mut self) -> Option<Cfg> {

@@ -129,14 +129,7 @@ impl Capture {
 
     /// Reads `saved_cmdlines`. A capture without one knows no names.
     pub fn task_names(&self) -> Result<TaskNames, Error> {
-        // An instance has no such file: it shares that of the tracefs above it.
-        let instances = self.root.parent().filter(|dir| dir.ends_with("instances"));
-        let own = self.root.join("saved_cmdlines");
-        let path = match instances {
-            Some(instances) if !own.exists() => instances.with_file_name("saved_cmdlines"),
-            _ => own,
-        };
-        Ok(TaskNames::parse(&read_optional_text(&path)?))
+        TaskNames::read(&self.root)
     }
 
     /// Whether times are nanoseconds, going by `trace_clock`. Without that file they are.

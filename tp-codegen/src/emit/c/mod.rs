@@ -2,6 +2,7 @@
 
 //! The `TRACE_EVENT` header.
 
+mod bpf;
 mod declarations;
 mod event;
 mod expr;
@@ -15,6 +16,7 @@ use crate::model::System;
 use uses::Uses;
 use writer::Writer;
 
+pub use bpf::bpf_header;
 pub use expr::cfg_condition;
 
 /// What marks a file as tpgen's own, which it may overwrite.
@@ -37,10 +39,7 @@ pub fn header(system: &System, origin: &Origin) -> String {
     let uses = Uses::of(system);
     let guard = format!("_TRACE_{}_H", system.name.to_uppercase());
 
-    if let Some(license) = &origin.license {
-        out.one_line_comment(&format!("SPDX-License-Identifier: {license}"));
-    }
-    out.one_line_comment(&format!("{MARKER} {}. Do not edit.", origin.file_name));
+    banner(&mut out, origin);
     let gap = (!system.docs.is_empty() && !origin.copyright.is_empty()).then(String::new);
     out.blank();
     out.comment(
@@ -77,6 +76,13 @@ pub fn header(system: &System, origin: &Origin) -> String {
     location(&mut out, system);
     out.line("#include <trace/define_trace.h>");
     out.finish()
+}
+
+fn banner(out: &mut Writer, origin: &Origin) {
+    if let Some(license) = &origin.license {
+        out.one_line_comment(&format!("SPDX-License-Identifier: {license}"));
+    }
+    out.one_line_comment(&format!("{MARKER} {}. Do not edit.", origin.file_name));
 }
 
 /// Tells `define_trace.h` where to find the header again.

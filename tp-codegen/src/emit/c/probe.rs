@@ -7,11 +7,11 @@ use super::expr::{Exprs, Use};
 use super::writer::Writer;
 use crate::layout::{Layout, Target};
 use crate::model::probe::{Expr, Op, Source, Stmt};
-use crate::model::{Class, Field, FieldType, System, Width};
+use crate::model::{Class, Field, FieldType, Scalar, System, Width};
 use crate::Linux;
 
 pub(super) fn field(out: &mut Writer, system: &System, field: &Field) {
-    let (name, element) = (field.name.clone(), field.ty.element().c_type());
+    let (name, element) = (field.name.clone(), field.ty.c_element());
     let text = |expr| Exprs(system).text(expr, Use::Assigned);
     let (kind, arguments) = match (&field.ty, &field.source, field.ty.array_len()) {
         (.., Some(len)) => ("__array", vec![element, name, len.to_string()]),
@@ -48,6 +48,8 @@ pub(super) fn field(out: &mut Writer, system: &System, field: &Field) {
         }
         (FieldType::CpuMask, ..) if system.linux >= Linux::CPUMASK => ("__cpumask", vec![name]),
         (FieldType::CpuMask, ..) => ("__bitmask", vec![name, "nr_cpumask_bits".into()]),
+        // `__field` compares its type's values to find its sign, which sparse objects to.
+        _ if field.ty.element().is_bitwise() => ("__field_struct", vec![element, name]),
         _ => ("__field", vec![element, name]),
     };
     out.comment(&field.docs);
@@ -179,11 +181,16 @@ fn assign(out: &mut Writer, system: &System, field: &Field) {
     match (&field.source, &field.ty) {
         (Source::Elsewhere, _) => {}
         (Source::Value(value), _) => out.assign(&place, &text(value)),
-        (Source::Elements(values), _) => {
-            values
-                .iter()
-                .enumerate()
-                .for_each(|(index, value)| out.assign(&format!("{place}[{index}]"), &text(value)));
+        (Source::Elements(values), ty) => {
+            let (from, to) = (ty.element(), Scalar::Int(ty.element().storage()));
+            for (index, value) in values.iter().enumerate() {
+                let forced = Op::Convert(from.clone(), to.clone()).of([value.clone()]);
+                let value = if from.is_bitwise() { &forced } else { value };
+                out.assign(
+                    &format!("{place}[{index}]"),
+                    &Exprs(system).text(value, Use::Assigned),
+                );
+            }
         }
         (Source::Formatted(format), _) => out.call(
             "__assign_vstr",

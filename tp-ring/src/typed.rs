@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Generated record types, held against the `format` file before they read anything.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use tp_record::{FieldInfo, Record};
+
+use crate::{ByteOrder, Capture, EventFormat, Field, RawRecord, Shape};
+
+/// Proof that a kernel lays an event out as `R` does.
+#[derive(Clone, Copy, Debug)]
+pub struct Typed<R> {
+    id: u16,
+    record: PhantomData<R>,
+}
+
+/// Why a record type cannot read a kernel's event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The event's name.
+    pub event: &'static str,
+    /// The first field at fault, unless the whole event is.
+    pub field: Option<&'static str>,
+    /// What differs.
+    pub cause: String,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.field {
+            Some(field) => write!(f, "{}: `{field}` {}", self.event, self.cause),
+            None => write!(f, "{}: {}", self.event, self.cause),
+        }
+    }
+}
+
+impl std::error::Error for Mismatch {}
+
+impl<R: Record> Typed<R> {
+    /// Checks every field of `R`. The kernel may have more.
+    pub fn new(format: &EventFormat) -> Result<Self, Mismatch> {
+        if format.name != R::NAME {
+            return Err(mismatch::<R>(
+                None,
+                format!("this is the format of {}", format.name),
+            ));
+        }
+        for ours in R::FIELDS {
+            if let Some(cause) = difference(ours, format.field(ours.name)) {
+                return Err(mismatch::<R>(Some(ours.name), cause));
+            }
+        }
+        Ok(Self {
+            id: format.id,
+            record: PhantomData,
+        })
+    }
+
+    /// The number that starts the event's records.
+    pub fn id(&self) -> u16 {
+        self.id
+    }
+
+    /// The record, or `None` if it is another event's.
+    #[inline]
+    pub fn read<'a>(&self, record: RawRecord<'a>) -> Option<Result<R::View<'a>, Mismatch>> {
+        (record.event_id() == self.id).then(|| match R::parse(record.bytes()) {
+            Ok(view) if record.byte_order() == ByteOrder::NATIVE => Ok(view),
+            other => Err(unreadable::<R>(other.err())),
+        })
+    }
+}
+
+impl Capture {
+    /// Finds the event of `R`, and checks its layout.
+    pub fn typed<R: Record>(&self) -> Result<Typed<R>, Mismatch> {
+        let event = self.event(R::SYSTEM, R::NAME);
+        Typed::new(event.ok_or_else(|| {
+            mismatch::<R>(None, format!("{} has no such event", self.root().display()))
+        })?)
+    }
+}
+
+fn mismatch<R: Record>(field: Option<&'static str>, cause: String) -> Mismatch {
+    Mismatch {
+        event: R::NAME,
+        field,
+        cause,
+    }
+}
+
+#[cold]
+fn unreadable<R: Record>(fault: Option<tp_record::Error>) -> Mismatch {
+    let cause = fault.map_or(
+        "the record is in another machine's byte order".into(),
+        |fault| fault.to_string(),
+    );
+    mismatch::<R>(None, cause)
+}
+
+fn difference(ours: &FieldInfo, theirs: Option<&Field>) -> Option<String> {
+    let Some(theirs) = theirs else {
+        return Some("is not in this kernel's record".into());
+    };
+    let is_stored_alike = match theirs.shape {
+        Shape::DataLoc => ours.dynamic,
+        Shape::Scalar | Shape::Array { .. } => !ours.dynamic,
+        Shape::RelLoc | Shape::Tail => false,
+    };
+    if theirs.offset != ours.offset {
+        Some(format!(
+            "is at offset {} in this kernel, not {}",
+            theirs.offset, ours.offset
+        ))
+    } else if theirs.size != ours.size {
+        Some(format!(
+            "has {} bytes in this kernel, not {}",
+            theirs.size, ours.size
+        ))
+    } else if !is_stored_alike || ours.signed.is_some_and(|signed| signed != theirs.signed) {
+        Some(format!(
+            "has another type in this kernel: {:?} of `{}`",
+            theirs.shape, theirs.c_type
+        ))
+    } else {
+        None
+    }
+}
