@@ -41,16 +41,5 @@ pub fn bpf_headers(definitions: &Definitions, target: Target) -> Vec<Output> {
 
 /// The release of the kernel source in `folder`, if it holds one.
 pub fn version_of_tree(folder: &Path) -> Option<Linux> {
-    let makefile = std::fs::read_to_string(folder.join("Makefile")).ok()?;
-    let number = |name: &str| {
-        makefile.lines().find_map(|line| {
-            line.strip_prefix(name)?
-                .trim_start()
-                .strip_prefix('=')?
-                .trim()
-                .parse()
-                .ok()
-        })
-    };
-    Some(Linux(number("VERSION")?, number("PATCHLEVEL")?))
+    Linux::of_makefile(&std::fs::read_to_string(folder.join("Makefile")).ok()?)
 }

@@ -25,6 +25,23 @@ impl Linux {
     pub(crate) const BITMASK_RESETS_BUFFER: Linux = Linux(7, 0);
 }
 
+impl Linux {
+    /// The release that the kernel's top Makefile names.
+    pub fn of_makefile(makefile: &str) -> Option<Linux> {
+        let number = |name: &str| {
+            makefile.lines().find_map(|line| {
+                line.strip_prefix(name)?
+                    .trim_start()
+                    .strip_prefix('=')?
+                    .trim()
+                    .parse()
+                    .ok()
+            })
+        };
+        Some(Linux(number("VERSION")?, number("PATCHLEVEL")?))
+    }
+}
+
 impl FromStr for Linux {
     type Err = String;
 

@@ -15,11 +15,16 @@ pub struct Record {
 /// Panics on a line that is neither a record nor a heading, such as a count of lost events.
 #[track_caller]
 pub fn records(trace: &str) -> Vec<Record> {
-    let is_heading = |line: &str| line.starts_with('#') || line.starts_with("cpus=");
-    let lines = trace.lines().filter(|line| !is_heading(line));
-    lines
+    record_lines(trace)
+        .into_iter()
         .map(|line| record(line).unwrap_or_else(|| panic!("not a record: {line:?}")))
         .collect()
+}
+
+/// The lines that are not headings.
+pub fn record_lines(trace: &str) -> Vec<&str> {
+    let is_heading = |line: &str| line.starts_with('#') || line.starts_with("cpus=");
+    trace.lines().filter(|line| !is_heading(line)).collect()
 }
 
 fn record(line: &str) -> Option<Record> {

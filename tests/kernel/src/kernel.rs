@@ -18,6 +18,13 @@ pub enum Arch {
     S390x,
 }
 
+impl Arch {
+    /// As `--target` takes it.
+    pub fn target(self) -> &'static str {
+        ["x86_64", "i386", "s390x"][self as usize]
+    }
+}
+
 /// A kernel image, its modules, and the tree to build more of them against.
 #[derive(Clone, Debug)]
 pub struct Kernel {

@@ -16,7 +16,7 @@ mod rustc;
 mod tree;
 
 pub use cache::{cached, provision, Key};
-pub use capture::{records, Record};
+pub use capture::{record_lines, records, Record};
 pub use docs::{code_blocks, doc_examples, DocExample};
 pub use guest::{Guest, Results};
 pub use host::{copy_folder, read, repository, run, scratch, tpgen, write};

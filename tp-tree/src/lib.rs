@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Everything in tpgen that needs a kernel tree. None of it writes to the tree.
+//!
+//! A [`Tree`] is configured for one target. A [`Variant`] configures its source another way, in a
+//! cache. A [`Stage`] is a temporary module folder in which headers are compiled against either.
+
+mod error;
+mod stage;
+mod tree;
+mod variant;
+
+pub use error::Error;
+pub use stage::{Compiled, Stage, Unit};
+pub use tree::Tree;
+pub use variant::{cache_folder, Variant};

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! A temporary module folder, laid out so that its headers take the place of the tree's own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+use tp_codegen::layout::Target;
+use tp_codegen::model::System;
+
+use crate::tree::{run, write};
+use crate::{Error, Tree};
+
+/// A C file in a [`Stage`].
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// Its path in the stage, without `.c`.
+    pub(crate) name: String,
+    pub(crate) flags: Vec<String>,
+}
+
+/// What Kbuild made of a [`Unit`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// Whether there is an object.
+    pub succeeded: bool,
+    /// What the compiler printed.
+    pub messages: String,
+    /// What the checker of `C=1` printed, if it ran.
+    pub checker_messages: Option<String>,
+}
+
+/// A folder in which to compile against a tree.
+pub struct Stage {
+    pub(crate) tree: Tree,
+    folder: TempDir,
+    /// Where `within` and the headers beside a header are looked for.
+    roots: Vec<PathBuf>,
+}
+
+impl Stage {
+    /// An empty stage. Files outside the tree are looked for in `folders`.
+    pub fn new(tree: &Tree, folders: &[PathBuf]) -> Result<Stage, Error> {
+        let folder = tempfile::Builder::new()
+            .prefix("tpgen")
+            .tempdir()
+            .map_err(Error::io(std::env::temp_dir()))?;
+        let roots = folders
+            .iter()
+            .filter_map(|folder| folder.canonicalize().ok());
+        let stage = Stage {
+            tree: tree.prepared()?,
+            folder,
+            roots: [tree.source.clone()].into_iter().chain(roots).collect(),
+        };
+        // These include a header again by a path from their own folder, which must lead here.
+        for name in ["define_trace.h", "trace_events.h", "perf.h", "bpf_probe.h"] {
+            let path = Path::new("include/trace").join(name);
+            stage.copy(&tree.source.join(&path), &path)?;
+        }
+        Ok(stage)
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Adds a file.
+    pub fn write(&self, path: impl AsRef<Path>, text: impl AsRef<[u8]>) -> Result<(), Error> {
+        write(&self.path().join(path), text)
+    }
+
+    fn copy(&self, from: &Path, to: &Path) -> Result<(), Error> {
+        self.write(to, fs::read(from).map_err(Error::io(from))?)
+    }
+
+    /// Adds a C file that finds its quoted includes in `folders`.
+    pub fn unit(&self, name: &str, text: &str, folders: &[PathBuf]) -> Result<Unit, Error> {
+        self.write(format!("{name}.c"), text)?;
+        let flags = folders
+            .iter()
+            .map(|folder| format!("-iquote{}", folder.display()));
+        Ok(Unit {
+            name: name.into(),
+            flags: flags.collect(),
+        })
+    }
+
+    fn beside(&self, file: &str) -> Vec<PathBuf> {
+        let folder = Path::new(file).parent().unwrap_or(Path::new(""));
+        self.roots.iter().map(|root| root.join(folder)).collect()
+    }
+
+    /// Adds the header of `system`, and a C file that includes it and nothing else.
+    pub fn declaring(&self, system: &System, header: &str) -> Result<Unit, Error> {
+        self.write(&system.path, header)?;
+        let text = format!("#include \"{}\"\n", system.path);
+        self.unit(
+            &format!("{}_alone", system.name),
+            &text,
+            &self.beside(&system.path),
+        )
+    }
+
+    /// Adds the header of `system`, and a C file that defines its events and goes on with `after`.
+    pub fn instantiating(&self, system: &System, header: &str, after: &str) -> Result<Unit, Error> {
+        self.write(&system.path, header)?;
+        let mut text = format!(
+            "#define CREATE_TRACE_POINTS\n#include \"{}\"\n",
+            system.path
+        );
+        let mut folders = self.beside(&system.path);
+        if let Some(within) = &system.within {
+            let found = self
+                .roots
+                .iter()
+                .map(|root| root.join(within))
+                .find(|path| path.exists());
+            self.copy(
+                &found.ok_or_else(|| {
+                    Error::Missing(format!(
+                        "the types are in {within}, which needs the whole source"
+                    ))
+                })?,
+                within.as_ref(),
+            )?;
+            // That file may not include the header yet.
+            text = format!(
+                "#include \"{within}\"\n#ifndef _TRACE_{}_H\n{text}#endif\n",
+                system.name.to_uppercase()
+            );
+            folders.extend(self.beside(within));
+        }
+        if system
+            .include_path
+            .as_deref()
+            .is_some_and(|path| !path.starts_with("../../"))
+        {
+            folders.insert(0, self.path().join(&system.path).with_file_name(""));
+        }
+        self.unit(
+            &format!("{}_create", system.name),
+            &(text + after),
+            &folders,
+        )
+    }
+
+    fn make(&self, kbuild: &str, arguments: &[String]) -> Result<(bool, String), Error> {
+        // It comes before the kernel's own include path, as `ccflags-y` does not.
+        let first = format!("NOSTDINC_FLAGS += -I{}/include\n", self.path().display());
+        self.write("Kbuild", first + kbuild)?;
+        run(self
+            .tree
+            .make(&self.tree.build)
+            .arg(format!("M={}", self.path().display()))
+            .args(arguments))
+    }
+
+    /// Compiles the units through Kbuild, with variables such as `W=1`.
+    pub fn compile(&self, units: &[Unit], variables: &[String]) -> Result<Vec<Compiled>, Error> {
+        let kind = if self.tree.has("MODULES") { 'm' } else { 'y' };
+        let rule = |Unit { name, flags }: &Unit| {
+            format!(
+                "obj-{kind} += {name}.o\nCFLAGS_{name}.o := {}\n",
+                flags.join(" ")
+            )
+        };
+        let goals = units.iter().map(|unit| format!("{}.o", unit.name));
+        let arguments: Vec<_> = ["-k".into()]
+            .into_iter()
+            .chain(variables.iter().cloned())
+            .chain(goals)
+            .collect();
+        let (_, log) = self.make(&units.iter().map(rule).collect::<String>(), &arguments)?;
+
+        let mut results: Vec<Option<Compiled>> = vec![None; units.len()];
+        let mut current = None;
+        for line in log.lines().filter(|line| !line.starts_with("make")) {
+            let announced = ["  CC ", "  CHECK "]
+                .iter()
+                .any(|step| line.starts_with(step));
+            let stem = line
+                .rsplit([' ', '/'])
+                .next()
+                .and_then(|file| file.split('.').next());
+            match (
+                units
+                    .iter()
+                    .position(|unit| announced && stem == Some(&unit.name)),
+                current,
+            ) {
+                (Some(index), _) => {
+                    let result = results[index].get_or_insert_default();
+                    result.checker_messages = line.starts_with("  CHECK").then(String::new);
+                    result.succeeded = self
+                        .path()
+                        .join(format!("{}.o", units[index].name))
+                        .exists();
+                    current = Some(index);
+                }
+                (None, Some(index)) => {
+                    let result = results[index].get_or_insert_default();
+                    *result
+                        .checker_messages
+                        .as_mut()
+                        .unwrap_or(&mut result.messages) += &(self.tidy(line) + "\n");
+                }
+                (None, None) => {}
+            }
+        }
+        results
+            .into_iter()
+            .collect::<Option<_>>()
+            .ok_or_else(|| Error::Missing(format!("Kbuild does not run here:\n{log}")))
+    }
+
+    /// A tool's message with paths as they are in a tree.
+    pub(crate) fn tidy(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.path().display()), "")
+    }
+
+    /// What libclang needs to read `unit` as the tree's compiler does.
+    pub fn clang_arguments(&self, unit: &Unit) -> Result<Vec<String>, Error> {
+        const KEPT: [&str; 13] = [
+            "-I",
+            "-D",
+            "-U",
+            "-O",
+            "-std=",
+            "-nostdinc",
+            "-funsigned-char",
+            "-fshort-wchar",
+            "-fms-",
+            "-mabi=",
+            "-mbig-endian",
+            "-mlittle-endian",
+            "--target=",
+        ];
+        let kbuild =
+            "obj-m += flags.o\n$(obj)/flags.o: FORCE\n\t$(info flags: $(CURDIR) $(c_flags))\n";
+        let (_, log) = self.make(kbuild, &["flags.o".into()])?;
+        let line = log.lines().find_map(|line| line.strip_prefix("flags: "));
+        let words = line
+            .and_then(shlex::split)
+            .ok_or_else(|| Error::Missing(format!("Kbuild does not run here:\n{log}")))?;
+        let mut arguments = vec!["-w".into(), format!("-working-directory={}", words[0])];
+        arguments.extend(
+            self.tree
+                .target()
+                .map(|target| format!("--target={}", triple(target))),
+        );
+        for pair in words.windows(2) {
+            if matches!(&*pair[0], "-include" | "-isystem" | "-I" | "-D") {
+                arguments.extend(pair.iter().cloned());
+            } else if pair[1].len() > 2
+                && KEPT.iter().any(|kept| pair[1].starts_with(kept))
+                && !pair[1].contains("CC_USING")
+            {
+                arguments.push(pair[1].clone());
+            }
+        }
+        Ok([arguments, unit.flags.clone()].concat())
+    }
+
+    /// The unit's file.
+    pub fn file(&self, unit: &Unit) -> PathBuf {
+        self.path().join(format!("{}.c", unit.name))
+    }
+}
+
+fn triple(target: Target) -> &'static str {
+    match target {
+        Target::X86_64 => "x86_64-linux-gnu",
+        Target::I386 => "i386-linux-gnu",
+        Target::Arm => "armv7-linux-gnueabi",
+        Target::Arm64 => "aarch64-linux-gnu",
+        Target::Riscv64 => "riscv64-linux-gnu",
+        Target::Ppc64le => "powerpc64le-linux-gnu",
+        Target::Ppc64 => "powerpc64-linux-gnu",
+        Target::S390x => "s390x-linux-gnu",
+    }
+}
