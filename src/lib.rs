@@ -14,6 +14,7 @@ pub mod decode;
 mod definitions;
 mod error;
 pub mod generate;
+pub mod init;
 pub mod layout;
 mod message;
 mod source;

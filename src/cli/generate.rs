@@ -47,7 +47,7 @@ impl Gen {
             .load(linux.or_else(|| generate::version_of_tree(&self.out)))?;
         let outputs = match self.bpf {
             true => generate::bpf_headers(&definitions, self.target.unwrap_or(Target::X86_64)),
-            false => generate::headers(&definitions),
+            false => generate::kernel_files(&definitions, &self.out),
         };
         if self.check {
             let diff = generate::diff(&outputs, &self.out)?;

@@ -6,6 +6,7 @@ mod abi;
 mod check;
 mod decode;
 mod generate;
+mod init;
 mod layout;
 mod manual;
 
@@ -44,6 +45,7 @@ pub struct Cli {
 enum Command {
     Gen(generate::Gen),
     Check(check::Check),
+    Init(init::Init),
     Layout(layout::Layout),
     Abi(abi::AbiCommand),
     Decode(decode::Decode),
@@ -56,6 +58,7 @@ impl Cli {
         match self.command {
             Command::Gen(command) => command.run(self.linux),
             Command::Check(command) => command.run(self.linux),
+            Command::Init(command) => command.run(self.linux),
             Command::Layout(command) => command.run(self.linux),
             Command::Abi(command) => command.run(self.linux),
             Command::Decode(command) => command.run(self.linux),

@@ -10,7 +10,7 @@ use tp_codegen::emit::c;
 
 pub use disk::{diff, write, Overwrite};
 
-use crate::{Definitions, Linux, Target};
+use crate::{Defined, Definitions, Linux, Target};
 
 /// A file to be written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,16 +23,57 @@ pub struct Output {
 
 /// Each system's `TRACE_EVENT` header.
 pub fn headers(definitions: &Definitions) -> Vec<Output> {
-    let header = |defined: &crate::Defined| Output {
+    let header = |defined: &Defined| Output {
         path: defined.system.path.clone().into(),
         text: c::header(&defined.system, &defined.source.origin()),
     };
     definitions.systems.iter().map(header).collect()
 }
 
+/// The headers, and a `<system>_trace.c` for each system that Rust code fires. That goes beside
+/// the definition if the definition is in `folder`, and otherwise at the top.
+pub fn kernel_files(definitions: &Definitions, folder: &Path) -> Vec<Output> {
+    let mut outputs = headers(definitions);
+    for Defined { system, source } in &definitions.systems {
+        if !system.is_fired_from_rust() || system.within.is_some() {
+            continue;
+        }
+        let inside = || {
+            Some(
+                source
+                    .path
+                    .canonicalize()
+                    .ok()?
+                    .parent()?
+                    .strip_prefix(folder.canonicalize().ok()?)
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        let home = inside().unwrap_or_default();
+        let header = match (
+            system.path.strip_prefix("include/"),
+            Path::new(&system.path).strip_prefix(&home),
+        ) {
+            (Some(path), _) => format!("<{path}>"),
+            (None, Ok(below)) => format!("\"{}\"", below.display()),
+            (None, Err(_)) => format!(
+                "\"{}{}\"",
+                "../".repeat(home.components().count()),
+                system.path
+            ),
+        };
+        outputs.push(Output {
+            path: home.join(format!("{}_trace.c", system.name)),
+            text: c::instance(system, &source.origin(), &header),
+        });
+    }
+    outputs
+}
+
 /// Each system's `<system>.bpf.h`: the context structs of BPF programs for `target`.
 pub fn bpf_headers(definitions: &Definitions, target: Target) -> Vec<Output> {
-    let header = |defined: &crate::Defined| Output {
+    let header = |defined: &Defined| Output {
         path: format!("{}.bpf.h", defined.system.name).into(),
         text: c::bpf_header(&defined.system, &defined.source.origin(), target),
     };

@@ -91,7 +91,7 @@ pub mod tour {
         }
     }
 
-    #[class(compact, zero_padding, "{stage:<6} {direction} tag={tag:#06x} {flags} gfp={gfp:#x}")]
+    #[class(compact, zero_padding, "{stage} {direction} tag={tag:#06x} {flags} gfp={gfp:#x}")]
     #[events(
         /// A request was queued.
         tour_queue,

@@ -74,7 +74,6 @@ fn bindings(stage: &Stage, system: &System) -> bindgen::Bindings {
     let builder = bindgen::builder().header(stage.file(&unit).to_string_lossy());
     builder
         .clang_args(stage.clang_arguments(&unit).unwrap())
-        .clang_args(["-Xclang", "-skip-function-bodies"])
         .detect_include_paths(false)
         .allowlist_type("trace_event_raw_.*")
         .allowlist_var("field_size_.*")

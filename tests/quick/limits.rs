@@ -111,7 +111,7 @@ fn no_mutation_of_a_valid_definition_panics() {
             let mut found = tp_codegen::Definition::find_all(mutant.parse().unwrap_or_default());
             found
                 .pop()
-                .map(|found| tp_codegen::expand(found.arguments, found.module));
+                .map(|found| tp_codegen::expand(found, tp_codegen::Build::Kernel));
             let checked = check("mutant.rs", &mutant).map_err(|error| error.to_string());
             checked
                 .map(|definitions| tpgen::generate::headers(&definitions))

@@ -20,6 +20,7 @@ impl Linux {
     pub(crate) const VSTRING: Linux = Linux(6, 0);
     pub(crate) const CPUMASK: Linux = Linux(6, 2);
     pub(crate) const ONE_ARGUMENT_ASSIGN_STR: Linux = Linux(6, 10);
+    pub(crate) const RUST_TRACE_POINTS: Linux = Linux(6, 13);
     pub(crate) const BARE_TRACEPOINT_SUFFIX: Linux = Linux(6, 16);
     /// From here `__get_bitmask` resets the buffer that the other print helpers write to.
     pub(crate) const BITMASK_RESETS_BUFFER: Linux = Linux(7, 0);

@@ -3,12 +3,20 @@
 //! The `#[trace_system]` attribute. A crate that uses it also depends on `tp-record`.
 
 use proc_macro::TokenStream;
+use tp_codegen::{Build, Definition};
 
-/// Turns a module of tracepoint definitions into one record type for each event.
+/// Turns a module of tracepoint definitions into one record type for each event. Under Kbuild,
+/// each `pub` event also becomes a function that fires it.
 ///
 /// The records are those of the newest supported Linux, or of the version in the environment
 /// variable `TPGEN_LINUX`. `tpgen gen` writes the C header from the same module.
 #[proc_macro_attribute]
 pub fn trace_system(arguments: TokenStream, module: TokenStream) -> TokenStream {
-    tp_codegen::expand(arguments.into(), module.into()).into()
+    let build = if cfg!(kernel) {
+        Build::Kernel
+    } else {
+        Build::User
+    };
+    let (arguments, module) = (arguments.into(), module.into());
+    tp_codegen::expand(Definition { arguments, module }, build).into()
 }

@@ -5,7 +5,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+use crate::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::print::{self, Print, Sink};
 use crate::{Be16, Be32, Be64, Error, Le16, Le32, Le64};

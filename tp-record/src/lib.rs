@@ -25,3 +25,7 @@ pub use zerocopy::byteorder::big_endian::{U16 as Be16, U32 as Be32, U64 as Be64}
 pub use zerocopy::byteorder::little_endian::{U16 as Le16, U32 as Le32, U64 as Le64};
 #[doc(hidden)]
 pub use zerocopy::*;
+// The kernel's zerocopy leaves its derives out.
+#[cfg(kernel)]
+#[doc(hidden)]
+pub use zerocopy_derive::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};

@@ -4,7 +4,7 @@
 
 use core::fmt;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+use crate::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::print::Print;
 

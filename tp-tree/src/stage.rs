@@ -55,9 +55,14 @@ impl Stage {
             roots: [tree.source.clone()].into_iter().chain(roots).collect(),
         };
         // These include a header again by a path from their own folder, which must lead here.
-        for name in ["define_trace.h", "trace_events.h", "perf.h", "bpf_probe.h"] {
-            let path = Path::new("include/trace").join(name);
-            stage.copy(&tree.source.join(&path), &path)?;
+        for folder in ["include/trace", "include/trace/stages"].map(Path::new) {
+            let entries = fs::read_dir(tree.source.join(folder))
+                .into_iter()
+                .flatten()
+                .flatten();
+            for file in entries.filter(|entry| entry.path().is_file()) {
+                stage.copy(&file.path(), &folder.join(file.file_name()))?;
+            }
         }
         Ok(stage)
     }
@@ -261,6 +266,12 @@ impl Stage {
                 arguments.push(pair[1].clone());
             }
         }
+        // Last, since Kbuild gives i386 the triple of x86_64.
+        arguments.extend(
+            self.tree
+                .target()
+                .map(|target| format!("--target={}", triple(target))),
+        );
         Ok([arguments, unit.flags.clone()].concat())
     }
 

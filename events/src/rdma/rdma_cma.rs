@@ -24,6 +24,7 @@ pub mod rdma_cma {
 
     #[view]
     struct ib_device {
+        #[nul_terminated]
         name: [c_char; 64],
     }
 
@@ -145,7 +146,7 @@ pub mod rdma_cma {
             cm_id: id_priv.cm_id,
             srcaddr: id_priv.src,
             dstaddr: id_priv.dst,
-            devname: device.name.as_cstr(),
+            devname: device.name,
         }
     }
 
@@ -241,8 +242,6 @@ pub mod rdma_cma {
         cm_remove_one,
     )]
     fn cma_client_class(device: &ib_device) {
-        Entry {
-            name: device.name.as_cstr(),
-        }
+        Entry { name: device.name }
     }
 }

@@ -154,12 +154,12 @@ fn fire(kernel: &Kernel, system: &System, folder: &Path, seed: u64) -> Results {
         .collect();
     let module = read(tp_lab::repository().join("tests/kernel/modules/fire_on_write.c"));
     let source = format!("#define CREATE_TRACE_POINTS\n#include \"random.h\"\n{}\nstatic void fire(void)\n{{\n{calls}}}\n{module}", system.functions.concat());
-    write(folder.join("random.c"), source);
+    write(folder.join("seeded.c"), source);
     write(folder.join("random.rs"), &system.definition);
     write(folder.join("random_types.h"), &system.types);
     write(
         folder.join("Kbuild"),
-        "obj-m := random.o\nccflags-y := -I$(src)\n",
+        "obj-m := seeded.o\nccflags-y := -I$(src)\n",
     );
     run(tpgen()
         .args([
@@ -186,11 +186,11 @@ fn fire(kernel: &Kernel, system: &System, folder: &Path, seed: u64) -> Results {
     let warnings = read(built.join("warnings"));
     assert!(!warnings.contains("random.h:"), "{warnings}");
 
-    let fire = "start_tracing random; echo >/sys/module/random/parameters/fire";
+    let fire = "start_tracing random; echo >/sys/module/seeded/parameters/fire";
     let mut script = format!("{fire}; save_capture capture random");
     let mut guest = Guest::new(kernel)
-        .module(built.join("random.ko"))
-        .load("random");
+        .module(built.join("seeded.ko"))
+        .load("seeded");
     if kernel.arch == Arch::X86_64 {
         script += &format!("\n{fire}; trace-cmd extract -o /tmp/trace.dat; trace-cmd report -i /tmp/trace.dat >report");
         guest = guest.program("trace-cmd");

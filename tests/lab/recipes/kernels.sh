@@ -66,3 +66,27 @@ item_kernel_s390x() {
 	source=$(item_source 7.3)
 	build_entry kernel-s390x bzImage modules
 }
+
+item_prepared_untraced() {
+	local source bindgen rust_src fragments=(untraced small-rust)
+	source=$(item_source 7.3)
+	bindgen=$(item_bindgen)
+	rust_src=$(item_rust_src)
+	local make_args=(ARCH=x86_64 "BINDGEN=$bindgen/bin/bindgen" "RUST_LIB_SRC=$rust_src")
+	build_entry prepared-untraced modules_prepare
+}
+
+# A copy of the source, built in place by the oldest rustc. One test adds drivers to it.
+item_kernel_in_tree() {
+	local clean bindgen rust fragments=(common small-rust) source=.
+	clean=$(item_source 7.3)
+	bindgen=$(item_bindgen)
+	rust=$(item_rust_1_85)
+	local make_args=(ARCH=x86_64 "BINDGEN=$bindgen/bin/bindgen" {,HOST}RUSTC="$rust/bin/rustc")
+	entry "kernel-in-tree-$(upstream_version "$clean")" copy_and_make
+}
+
+copy_and_make() {
+	cp -a "$clean/." .
+	configure_and_make bzImage modules
+}

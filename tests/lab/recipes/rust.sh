@@ -29,3 +29,16 @@ copy_rust_src() {
 	cp -rL "$root/$library/." .
 	rm -rf conda
 }
+
+# The oldest compiler that the kernel allows, with its `library`.
+item_rust_1_85() { entry rust-1.85 install_rust_1_85; }
+
+install_rust_1_85() {
+	if command -v micromamba; then
+		micromamba create -y -p "$PWD/toolchain" -c conda-forge rust=1.85.0 rust-src=1.85.0
+	else
+		rustup toolchain install 1.85.0 --profile minimal --component rust-src
+		ln -s "$(rustc +1.85.0 --print sysroot)" toolchain
+	fi
+	ln -s toolchain/bin bin
+}

@@ -67,6 +67,11 @@ impl Int {
     pub fn c_value(self, value: i128) -> String {
         format!("({}){:#x}ULL", self.c, value as u64)
     }
+
+    /// sparse would carry a constant into an event's condition, and warn of the casts there.
+    pub fn c_argument(self, value: i128) -> String {
+        format!("({})opaque({:#x}ULL)", self.c, value as u64)
+    }
 }
 
 #[derive(Clone)]

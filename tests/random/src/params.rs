@@ -148,7 +148,7 @@ impl Generator {
         }
         param(
             format!("{name}: {ty}"),
-            number.values.map(|value| number.ty.c_value(value)),
+            number.values.map(|value| number.ty.c_argument(value)),
             self.number_field(number),
         )
     }
@@ -192,7 +192,7 @@ impl Generator {
                 "cpu_to_{}{}({})",
                 order.to_lowercase(),
                 ty.bits,
-                ty.c_value(value)
+                ty.c_argument(value)
             )
         });
         let stored = Field {
@@ -308,12 +308,12 @@ impl Generator {
                 debug: label(number),
                 ..integer(number)
             }),
-            placeholder: self.print_text(&values.map(label)),
+            placeholder: Placeholder::plain(values.map(label)),
             kind: Kind::Buffered,
         };
         param(
             format!("{name}: {tag}"),
-            values.map(|number| ty.c_value(number)),
+            values.map(|number| ty.c_argument(number)),
             field,
         )
     }
@@ -331,7 +331,7 @@ impl Generator {
             format!(
                 "{}, {}",
                 flags[usize::from(present[at])],
-                number.ty.c_value(number.values[at])
+                number.ty.c_argument(number.values[at])
             )
         });
         number.values = each(|at| if present[at] { number.values[at] } else { 9 });
@@ -415,7 +415,7 @@ impl Generator {
             self.values(bits, ty.signed)[..if is_slice { at.min(len) } else { len }].to_vec()
         });
         let arguments = arrays.each_ref().map(|array| {
-            c_array(ty.c, array.iter().map(|value| ty.c_value(*value)))
+            c_array(ty.c, array.iter().map(|value| ty.c_argument(*value)))
                 + &if is_slice {
                     format!(", {}", array.len())
                 } else {
@@ -618,7 +618,7 @@ impl Generator {
         let arguments = each(|at| {
             let (text, number) = (
                 join(texts[at].bytes().chain([0]).take(8), ", "),
-                number.ty.c_value(number.values[at]),
+                number.ty.c_argument(number.values[at]),
             );
             if is_there(at) {
                 format!(

@@ -2,6 +2,7 @@
 
 //! The state of checking one event's code, and the rules by which a value meets an expected type.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt::Display;
 
@@ -24,6 +25,8 @@ pub(super) struct Body<'a> {
     /// Set when an error hid the record's fields, so that its formats add none.
     pub unknown_record: Option<Reported>,
     pub in_unsafe: bool,
+    /// Whether anything so far needed `unsafe`.
+    pub used_unsafe: Cell<bool>,
     /// What `#[cfg]` around the code guarantees.
     pub configs: Vec<Cfg>,
     pub names: CNames,
@@ -40,6 +43,7 @@ impl<'a> Body<'a> {
             hidden_from_format: None,
             unknown_record: None,
             in_unsafe: false,
+            used_unsafe: Cell::new(false),
             configs: cfg.into_iter().cloned().collect(),
             names: CNames::default(),
             locals: Vec::new(),
@@ -87,6 +91,7 @@ impl<'a> Body<'a> {
                 "record the value in a field, and print that",
             );
         }
+        self.used_unsafe.set(true);
         if !self.in_unsafe {
             return self.fail(
                 Rule::Unsafe,
@@ -236,7 +241,7 @@ fn is_terminated(pointer: &Expr, len: &Expr) -> bool {
             (1..3).all(|branch| is_terminated(&pointer.operands[branch], &len.operands[branch]))
         }
         (Op::Text(text), _) => len.constant() == Some(text.len() as i128),
-        _ => len.op == Op::StrLen(None),
+        _ => matches!(len.op, Op::StrLen(None) | Op::BoundedStrLen(_)),
     }
 }
 

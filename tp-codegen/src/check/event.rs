@@ -86,7 +86,9 @@ fn bare(
     cfg: Option<Cfg>,
 ) -> Checked<Bare> {
     let ident = &function.sig.ident;
-    let (signature, _) = body.params(function);
+    let (mut signature, _) = body.params(function);
+    // Any module may attach a probe.
+    signature.trusts_raw_pointers = true;
     let condition = condition(&mut attrs, &mut body);
     attrs.ignore_remarks();
     attrs.finish();
@@ -121,7 +123,7 @@ struct Head {
 fn class(function: &ItemFn, head: Head, mut attrs: Attrs, body: &mut Body) -> Checked<Class> {
     let (scope, ident) = (body.scope, &function.sig.ident);
     let reported_before = scope.report.count();
-    let (signature, params) = body.params(function);
+    let (mut signature, params) = body.params(function);
     // Conditions see the parameters alone, so they come before the body binds its locals.
     let mut events = if head.shared {
         members(ident, &mut attrs, body)
@@ -143,6 +145,7 @@ fn class(function: &ItemFn, head: Head, mut attrs: Attrs, body: &mut Body) -> Ch
 
     let options = RecordOptions::new(head.call.as_ref().ok(), scope.report);
     let (drafts, probe) = record::check(function, &params, body);
+    signature.trusts_raw_pointers = body.used_unsafe.get();
     let fields = record::in_order(&drafts, options.compact, ident, scope);
     let mut formats = Formats::new(body, &fields, &drafts, &head.allowed);
     let format = head

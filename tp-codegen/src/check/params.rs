@@ -29,6 +29,7 @@ impl Body<'_> {
     /// Checks the parameters and binds their names.
     pub fn params<'f>(&mut self, function: &'f ItemFn) -> (Signature, Vec<WrittenParam<'f>>) {
         let (mut signature, mut written) = (Signature::default(), Vec::new());
+        signature.is_public = !matches!(function.vis, Visibility::Inherited);
         let mut bound = Vec::new();
         for input in &function.sig.inputs {
             let Ok((ident, typed)) = self.name_and_type(input) else {
@@ -153,7 +154,7 @@ impl Body<'_> {
         }
         if count > MAX_C_ARGUMENTS {
             signature.bundle = Some(format!("trace_{}_args", name_of(name)));
-            if matches!(function.vis, Visibility::Inherited) {
+            if !signature.is_public {
                 return self.fail(
                     Rule::Arguments,
                     name,

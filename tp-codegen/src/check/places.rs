@@ -17,11 +17,19 @@ pub(super) struct Object {
     pub expr: probe::Expr,
     pub mutable: bool,
     is_bitfield: bool,
+    nul_terminated: bool,
 }
 
 impl Object {
     pub fn read(&self) -> Value {
         match &self.ty {
+            Type::Array(_, len) if self.nul_terminated => Value::new(
+                Type::Str,
+                [
+                    self.expr.clone(),
+                    Op::BoundedStrLen(len - 1).of([self.expr.clone()]),
+                ],
+            ),
             // C promotes a bitfield to `int`, whatever its declared type.
             Type::Scalar(scalar) if self.is_bitfield => Value::scalar(
                 scalar.clone(),
@@ -82,6 +90,7 @@ impl Body<'_> {
             expr,
             mutable,
             is_bitfield: member.bits.is_some(),
+            nul_terminated: member.nul_terminated,
         })
     }
 
@@ -139,6 +148,7 @@ impl Body<'_> {
             expr,
             mutable,
             is_bitfield: false,
+            nul_terminated: false,
         })
     }
 

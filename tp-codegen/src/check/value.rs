@@ -189,6 +189,7 @@ pub(super) fn convert(expr: Expr, from: &Scalar, to: &Scalar) -> Expr {
 pub(super) fn upper_bound(len: &Expr) -> Option<u32> {
     match (&len.op, &len.operands[..]) {
         (Op::StrLen(limit), _) => *limit,
+        (Op::BoundedStrLen(limit), _) => Some(*limit),
         (Op::Min(_), [a, b]) => upper_bound(a).into_iter().chain(upper_bound(b)).min(),
         (Op::Cond, [_, a, b]) => Some(upper_bound(a)?.max(upper_bound(b)?)),
         (Op::Convert(..), [inner]) if matches!(inner.op, Op::Min(ty) if !ty.signed) => {
@@ -203,7 +204,7 @@ pub(super) fn clamp(len: Expr, max: u32) -> Expr {
     match (&len.op, &len.operands[..]) {
         _ if upper_bound(&len).is_some_and(|bound| bound <= max) => len,
         (Op::Int(..), _) => int(max, Int::USIZE),
-        (Op::StrLen(_), _) => Op::StrLen(Some(max)).of(len.operands),
+        (Op::StrLen(_) | Op::BoundedStrLen(_), _) => Op::StrLen(Some(max)).of(len.operands),
         (Op::Cond, [condition, a, b]) => Op::Cond.of([
             condition.clone(),
             clamp(a.clone(), max),

@@ -151,7 +151,7 @@ fn member(field: &syn::Field, view: &Struct, scope: &Scope) -> Checked<Option<Me
         attrs.parse::<MemberPath>("at", "#[at(a.b.c)]"),
         attrs.parse::<syn::Expr>("bits", "#[bits(3)]"),
     );
-    let cfg = attrs.cfg();
+    let (cfg, nul_terminated) = (attrs.cfg(), attrs.take("nul_terminated").is_some());
     attrs.ignore_remarks();
     attrs.finish();
     let Some(ident) = &field.ident else {
@@ -172,6 +172,14 @@ fn member(field: &syn::Field, view: &Struct, scope: &Scope) -> Checked<Option<Me
         );
     }
     let ty = scope.resolve_object(&field.ty)?;
+    if nul_terminated && ty.char_array_len().is_none() {
+        return report.fail(
+            Rule::Type,
+            &field.ty,
+            format!("`{ty}` is not text that a NUL could end"),
+            "`#[nul_terminated]` goes on a `[c_char; N]`",
+        );
+    }
     let path = match at? {
         Some(MemberPath(parts)) => {
             all(parts.iter().map(|part| names::check_ascii(part, report)))?.join(".")
@@ -185,6 +193,7 @@ fn member(field: &syn::Field, view: &Struct, scope: &Scope) -> Checked<Option<Me
         path,
         ty,
         bits,
+        nul_terminated,
         cfg,
     }))
 }

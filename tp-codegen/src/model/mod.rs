@@ -48,6 +48,17 @@ pub struct System {
 }
 
 impl System {
+    /// The parameters of each class and bare tracepoint.
+    pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
+        let of_classes = self.classes.iter().map(|class| &class.signature);
+        of_classes.chain(self.bare.iter().map(|bare| &bare.signature))
+    }
+
+    /// Whether it has a `pub fn`, and the kernel has what Rust needs to fire one.
+    pub fn is_fired_from_rust(&self) -> bool {
+        self.linux >= Linux::RUST_TRACE_POINTS
+            && self.signatures().any(|signature| signature.is_public)
+    }
     /// Every event, with its class.
     pub fn events(&self) -> impl Iterator<Item = (&Class, &Event)> {
         self.classes
@@ -146,6 +157,10 @@ pub struct Signature {
     /// The tag of a struct that carries the C arguments, when they are too many to pass. The one
     /// argument is then `const struct <tag> *args`.
     pub bundle: Option<String>,
+    /// Whether it is a `pub fn`, which Rust kernel code can call.
+    pub is_public: bool,
+    /// Whether a probe may follow a raw pointer that it is passed.
+    pub trusts_raw_pointers: bool,
 }
 
 impl Signature {

@@ -196,6 +196,8 @@ pub enum Op {
     IfConfig(Cfg),
     /// The length of the C string `a`, up to a limit.
     StrLen(Option<u32>),
+    /// The length of the C string `a`, which a view says is at most that.
+    BoundedStrLen(u32),
     /// A kernel function with no side effects.
     Builtin(&'static str),
     /// A helper.

@@ -170,6 +170,16 @@ impl Type {
         matches!(self, Type::Scalar(_))
     }
 
+    /// The `N` of `[c_char; N]`.
+    pub fn char_array_len(&self) -> Option<u32> {
+        match self {
+            Type::Array(element, len) if matches!(**element, Type::Scalar(Scalar::Int(int)) if int.is_char()) => {
+                Some(*len)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it lies in memory, and is handled by its address.
     pub fn is_aggregate(&self) -> bool {
         matches!(

@@ -50,6 +50,8 @@ pub struct Member {
     pub ty: Type,
     /// Its width, if it is a bitfield.
     pub bits: Option<u32>,
+    /// Whether it is a `char` array that always has a NUL, and so reads as a string.
+    pub nul_terminated: bool,
     /// The configurations that have it.
     pub cfg: Option<Cfg>,
 }

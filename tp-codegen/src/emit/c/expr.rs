@@ -259,7 +259,7 @@ impl Exprs<'_> {
                 let [on, off] = [0, 1].map(|index| self.text(&operands[index], used));
                 Code::atom(format!("{}({on}, {off})", if_config_name(self.0, cfg)))
             }
-            Op::StrLen(None) => self.call("strlen", None, operands),
+            Op::StrLen(None) | Op::BoundedStrLen(_) => self.call("strlen", None, operands),
             Op::StrLen(Some(limit)) => Code::atom(format!(
                 "strnlen({}, {limit})",
                 self.exact(&operands[0]).text

@@ -240,6 +240,9 @@ impl Printk<'_> {
 
     /// It, plus half its range: unsigned, and in the same order.
     fn biased(self, num: &Num) -> Code {
+        if let (NumKind::Const(value), false) = (&num.kind, num.ty.width == Width::Word) {
+            return literal(value - num.ty.range().start(), num.ty.unsigned(), true);
+        }
         cast(
             Code::infix(format!(
                 "{} + {}",

@@ -26,7 +26,10 @@ pub(super) fn field(out: &mut Writer, system: &System, field: &Field) {
         (FieldType::String { .. }, Source::Counted { from, count }, _)
             if system.linux >= Linux::ONE_ARGUMENT_ASSIGN_STR =>
         {
-            ("__string_len", vec![name, text(from), text(count)])
+            match count.op {
+                Op::BoundedStrLen(_) => ("__string", vec![name, text(from)]),
+                _ => ("__string_len", vec![name, text(from), text(count)]),
+            }
         }
         // The string macros of older kernels either have no bound or vary between stable releases.
         (FieldType::String { .. }, Source::Counted { count, .. }, _) => (

@@ -111,7 +111,7 @@ impl<'a> Uses<'a> {
                 .is_some(),
             Op::Builtin(_) => self.includes.insert("linux/err.h"),
             Op::Min(_) | Op::Max(_) => self.includes.insert("linux/minmax.h"),
-            Op::StrLen(_) => self.includes.insert("linux/string.h"),
+            Op::StrLen(_) | Op::BoundedStrLen(_) => self.includes.insert("linux/string.h"),
             Op::ToHost(..) | Op::FromHost(..) => self.includes.insert("asm/byteorder.h"),
             Op::Binary(BinaryOp::Div | BinaryOp::Rem, ty) if ty.width == Width::W64 => {
                 self.includes.insert("linux/math64.h")

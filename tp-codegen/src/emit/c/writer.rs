@@ -151,7 +151,7 @@ impl Writer {
 }
 
 /// Text that cannot end its comment, join the next line, or draw a warning.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let is_hazard = |letter: char| {
         letter.is_control()
             || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

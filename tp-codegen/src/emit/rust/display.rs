@@ -129,12 +129,8 @@ impl Printer<'_> {
             }
             Text::Label(num, table) => {
                 let (value, name) = (self.num(num), ident(&table.name));
-                let wrapper = if table.separator.is_some() {
-                    quote!(Set)
-                } else {
-                    quote!(Open)
-                };
-                quote!(print::Print::print(&::tp_record::#wrapper::<#name>::from_bits(#value as u64), out))
+                let wrapper = super::field::enum_wrapper(table);
+                quote!(print::Print::print(&#wrapper::<#name>::from_bits(#value as u64), out))
             }
             Text::Cond(condition, then, otherwise) => {
                 let (condition, then, otherwise) =

@@ -6,9 +6,17 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{docs, ident, primitive};
-use crate::model::{Address, Field, FieldType, Int, Scalar};
+use crate::model::{Address, Enum, Field, FieldType, Int, Scalar};
 
-fn stored_scalar(scalar: &Scalar) -> TokenStream {
+/// The type that holds any value that a kernel may have for the enum.
+pub(super) fn enum_wrapper(table: &Enum) -> TokenStream {
+    match table.separator {
+        Some(_) => quote!(::tp_record::Set),
+        None => quote!(::tp_record::Open),
+    }
+}
+
+pub(super) fn stored_scalar(scalar: &Scalar) -> TokenStream {
     match scalar {
         Scalar::Ordered(..) => {
             let name = ident(&scalar.to_string());
@@ -40,18 +48,14 @@ pub(super) fn accessor(field: &Field) -> TokenStream {
         FieldType::Scalar(Scalar::Bool) => (quote!(bool), quote!(self.#name != 0)),
         FieldType::Scalar(Scalar::Ordered(..)) => (quote!(#int), quote!(self.#name.get())),
         FieldType::Scalar(Scalar::Enum(definition)) => {
-            let wrapper = if definition.separator.is_some() {
-                quote!(Set)
-            } else {
-                quote!(Open)
-            };
+            let wrapper = enum_wrapper(definition);
             let (known, unsigned) = (
                 ident(&definition.name),
                 primitive(definition.repr.unsigned()),
             );
             (
-                quote!(::tp_record::#wrapper<#known>),
-                quote!(::tp_record::#wrapper::from_bits(self.#name as #unsigned as u64)),
+                quote!(#wrapper<#known>),
+                quote!(#wrapper::from_bits(self.#name as #unsigned as u64)),
             )
         }
         FieldType::Scalar(_) => (quote!(#int), quote!(self.#name)),

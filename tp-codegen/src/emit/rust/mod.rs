@@ -5,6 +5,8 @@
 mod display;
 mod enums;
 mod field;
+mod fire;
+mod passing;
 mod record;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -12,8 +14,10 @@ use quote::quote;
 
 use crate::model::{Int, System};
 
-/// The module, without its attributes and visibility.
-pub fn module(system: &System) -> TokenStream {
+/// The module, without its attributes and visibility. With `fires`, which needs the `kernel`
+/// crate, it has functions that fire the events.
+pub fn module(system: &System, fires: bool) -> TokenStream {
+    let functions = fires.then(|| fire::functions(system));
     let name = Ident::new_raw(&system.name, system.place.start);
     let enums = system
         .enums
@@ -25,8 +29,10 @@ pub fn module(system: &System) -> TokenStream {
     quote! {
         mod #name {
             #![allow(dead_code, non_camel_case_types, non_snake_case, unreachable_pub)]
+            #![allow(clippy::too_many_arguments)]
             #(#enums)*
             #(#records)*
+            #functions
         }
     }
 }

@@ -67,8 +67,8 @@ pub(super) fn definition(system: &System, class: &Class, event: &Event) -> Token
     let formatting = formatting(&name, class, event, &fixed);
     quote! {
         #about
-        #[derive(Clone, Copy, ::tp_record::zerocopy::FromBytes, ::tp_record::zerocopy::IntoBytes)]
-        #[derive(::tp_record::zerocopy::KnownLayout, ::tp_record::zerocopy::Immutable, ::tp_record::zerocopy::Unaligned)]
+        #[derive(Clone, Copy, ::tp_record::FromBytes, ::tp_record::IntoBytes)]
+        #[derive(::tp_record::KnownLayout, ::tp_record::Immutable, ::tp_record::Unaligned)]
         #[zerocopy(crate = "tp_record")]
         #[repr(C, packed)]
         pub struct #name {
@@ -180,6 +180,7 @@ fn formatting(record: &Ident, class: &Class, event: &Event, fixed: &[&Field]) ->
         });
         quote! {
             impl ::core::fmt::Debug for #ty {
+                #[inline]
                 fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     f.debug_struct(#title) #(#rows)* .finish()
                 }
@@ -207,6 +208,7 @@ fn formatting(record: &Ident, class: &Class, event: &Event, fixed: &[&Field]) ->
         }
 
         impl ::core::fmt::Display for #whole {
+            #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 ::tp_record::print::display(self, f)
             }

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! What `#[trace_system]` expands to.
+
+use std::path::PathBuf;
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+use crate::emit::{c, rust};
+use crate::model::System;
+use crate::{check, Definition, Diagnostic, Linux};
+
+/// Who compiles the macro's output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    /// A program that reads records.
+    User,
+    /// Kbuild: the module also gets the functions that fire its `pub` events.
+    Kernel,
+}
+
+/// The diagnostics, beside all that could be generated.
+pub fn expand(definition: Definition, build: Build) -> TokenStream {
+    let linux = match std::env::var("TPGEN_LINUX").map(|version| version.parse()) {
+        Ok(Ok(linux)) => linux,
+        Ok(Err(why)) => {
+            let message = format!("TPGEN_LINUX: {why}");
+            return quote!(::core::compile_error! { #message });
+        }
+        Err(_) => Linux::NEWEST,
+    };
+    let outcome = check(definition, linux);
+    let mut code: TokenStream = outcome
+        .diagnostics
+        .iter()
+        .map(Diagnostic::to_rust)
+        .collect();
+    if let Some(system) = &outcome.system {
+        let fires = build == Build::Kernel && system.is_fired_from_rust();
+        if fires && !outcome.diagnostics.iter().any(Diagnostic::is_error) {
+            code.extend(header_check(system));
+        }
+        code.extend([outcome.module_head, rust::module(system, fires)]);
+    }
+    // Naming the variable makes cargo and rustc expand again when it changes.
+    quote!(#code const _: ::core::option::Option<&str> = ::core::option_env!("TPGEN_LINUX");)
+}
+
+/// An error, unless the header that C compiles is the one that this definition gives.
+fn header_check(system: &System) -> TokenStream {
+    let roots = std::env::var_os("TPGEN_ROOTS").unwrap_or_default();
+    let found: Option<PathBuf> = std::env::split_paths(&roots)
+        .map(|root| root.join(&system.path))
+        .find(|path| path.exists());
+    let text = found
+        .as_ref()
+        .and_then(|path| std::fs::read_to_string(path).ok());
+    // The comments at the top depend on the definition's file, which a macro cannot see.
+    let code = |text: &str| {
+        text.lines()
+            .skip_while(|line| *line != "#undef TRACE_SYSTEM")
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    let message = match (found, text) {
+        (Some(path), Some(text))
+            if code(&text) == code(&c::header(system, &c::Origin::default())) =>
+        {
+            // Kbuild then compiles this again when the header changes.
+            let path = path.to_string_lossy();
+            return quote!(
+                const _: &[u8] = ::core::include_bytes!(#path);
+            );
+        }
+        (Some(path), _) => format!(
+            "{} is not what this definition gives, so C would get other arguments than Rust passes",
+            path.display()
+        ),
+        (None, _) => format!("there is no {} for this definition", system.path),
+    };
+    let message = format!("{message}\nhelp: run `tpgen gen` on this file, with `--out` the module's folder or the tree, and `--linux {}`", system.linux);
+    quote_spanned!(system.place.start=> ::core::compile_error! { #message })
+}
