@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! The tests of the command and the macro that need only Rust.
 
+mod abi;
 mod command;
+mod decode;
 mod docs;
 mod generate;
 mod golden;
+mod init;
 mod limits;
 mod records;
 mod support;

@@ -251,11 +251,6 @@ impl Stage {
             .and_then(shlex::split)
             .ok_or_else(|| Error::Missing(format!("Kbuild does not run here:\n{log}")))?;
         let mut arguments = vec!["-w".into(), format!("-working-directory={}", words[0])];
-        arguments.extend(
-            self.tree
-                .target()
-                .map(|target| format!("--target={}", triple(target))),
-        );
         for pair in words.windows(2) {
             if matches!(&*pair[0], "-include" | "-isystem" | "-I" | "-D") {
                 arguments.extend(pair.iter().cloned());

@@ -129,8 +129,8 @@ DECLARE_EVENT_CLASS(tour_request,
 	TP_STRUCT__entry(
 		__field(unsigned int, direction)
 		__field(unsigned int, flags)
-		__field(gfp_t, gfp)
-		__field(__be16, tag)
+		__field_struct(gfp_t, gfp)
+		__field_struct(__be16, tag)
 		__field(s8, stage)
 	),
 
@@ -145,7 +145,7 @@ DECLARE_EVENT_CLASS(tour_request,
 		__entry->stage = stage;
 	),
 
-	TP_printk("%-6s %s tag=0x%04x %s gfp=0x%x",
+	TP_printk("%s %s tag=0x%04x %s gfp=0x%x",
 		  show_tour_stage((u8)__entry->stage),
 		  tour_show_dma_data_direction(__entry->direction),
 		  tour_be16(__entry->tag),

@@ -67,7 +67,7 @@ TRACE_EVENT(example_cq_alloc,
 	TP_ARGS(cq, pd, poll_ctx, tid),
 
 	TP_STRUCT__entry(
-		__field(__be64, tid)
+		__field_struct(__be64, tid)
 		__field(u32, cq_id)
 		__field(u32, pd_id)
 		__field(unsigned int, poll_ctx)

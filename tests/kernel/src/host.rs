@@ -30,8 +30,10 @@ pub fn scratch(name: &str) -> PathBuf {
 pub fn tpgen() -> Command {
     static BUILT: OnceLock<String> = OnceLock::new();
     BUILT.get_or_init(|| {
+        let release = profile_folder().ends_with("release").then_some("--release");
         run(Command::new(env!("CARGO"))
             .args(["build", "--package", "tpgen", "--bin", "tpgen"])
+            .args(release)
             .current_dir(repository()))
     });
     Command::new(profile_folder().join("tpgen"))

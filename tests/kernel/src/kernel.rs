@@ -53,6 +53,11 @@ impl Kernel {
         Self::built("kernel-s390x", Arch::S390x, "s390")
     }
 
+    /// A small Linux 7.3 with no jump labels, built in its source by rustc 1.85.
+    pub fn in_tree() -> Self {
+        Self::built("kernel-in-tree", Arch::X86_64, "x86")
+    }
+
     /// Debian's Linux 6.12, with BTF.
     pub fn debian_6_12() -> Self {
         Self::debian("debian-6.12", "6.12")

@@ -11,8 +11,10 @@ mod guest;
 mod host;
 mod initramfs;
 mod kernel;
+mod perf;
 pub mod rdma;
 mod rustc;
+mod samples;
 mod tree;
 
 pub use cache::{cached, provision, Key};
@@ -21,5 +23,7 @@ pub use docs::{code_blocks, doc_examples, DocExample};
 pub use guest::{Guest, Results};
 pub use host::{copy_folder, read, repository, run, scratch, tpgen, write};
 pub use kernel::{Arch, Kernel};
+pub use perf::perf_records;
 pub use rustc::rustc;
+pub use samples::{build_cleanly, prepare_sample, rust_module, sample, with_tpgen};
 pub use tree::{compiled_files, Tree};

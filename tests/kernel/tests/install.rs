@@ -7,7 +7,7 @@ use std::process::Command;
 
 use tempfile::tempdir;
 use tp_lab::rdma::HEADERS;
-use tp_lab::{cached, read, repository, run, tpgen, Key};
+use tp_lab::{cached, copy_folder, read, repository, run, tpgen, write, Key};
 
 /// `cargo install`, outside the checkout. Dependencies stay built from one run to the next.
 fn install(way: &str, root: &Path) -> Command {
@@ -29,6 +29,19 @@ fn assert_generates_as_the_checkout_does(root: &Path) {
         .args(args)
         .arg("out"));
     run(tpgen().args(args).arg(root.join("expected")));
+    run(Command::new(root.join("bin/tpgen"))
+        .env_clear()
+        .current_dir(root)
+        .args(["init", "module"]));
+    for (copy, original) in [
+        ("tp-codegen/check/mod.rs", "tp-codegen/src/check/mod.rs"),
+        ("Kbuild.include", "kernel-glue/Kbuild.include"),
+    ] {
+        assert_eq!(
+            read(root.join("module/tpgen").join(copy)),
+            read(repository().join(original))
+        );
+    }
     for header in HEADERS {
         let text = read(root.join("out").join(header.path));
         assert!(text.contains("#define TRACE_SYSTEM "), "{text}");
@@ -71,6 +84,44 @@ fn from_packaged_crates() {
     run(&mut cargo);
     unpacked.close().unwrap();
     assert_generates_as_the_checkout_does(root.path());
+}
+
+#[test]
+fn a_user_s_crate_has_a_layout_test_in_one_line() {
+    let (example, folder) = (repository().join("examples/consumer"), tempdir().unwrap());
+    copy_folder(&example, &folder);
+    let in_copy = |file: &str| folder.path().join(file);
+    write(
+        in_copy("Cargo.toml"),
+        read(example.join("Cargo.toml")).replace("../..", repository().to_str().unwrap()),
+    );
+    write(in_copy("Cargo.lock"), read(repository().join("Cargo.lock")));
+    let test = || {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["test", "--target-dir"]).arg(cached(
+            "install-target",
+            Key::default().value("user"),
+            |_| {},
+        ));
+        cargo
+            .env("CARGO_PROFILE_DEV_DEBUG", "0")
+            .env_remove("TPGEN_BLESS")
+            .current_dir(&folder);
+        cargo
+    };
+    assert!(run(&mut test()).contains("records_keep_their_layout ... ok"));
+
+    write(
+        in_copy("src/events.rs"),
+        read(example.join("src/events.rs")).replace("sector: u64", "sector: usize"),
+    );
+    let output = String::from_utf8(test().output().unwrap().stdout).unwrap();
+    assert!(
+        output.contains("`sector` was resized from 8 to 4 bytes on i386, arm"),
+        "{output}"
+    );
+    run(test().env("TPGEN_BLESS", "1"));
+    run(&mut test());
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod core;
 mod fire;
 mod headers;
+mod records;
 mod traffic;
 
 pub use self::core::Core;

@@ -50,7 +50,7 @@ fn run_cached(kernel: &Kernel, headers: &Headers) -> Results {
     guest.run_cached("rdma-fired", &script)
 }
 
-fn run_stock(kernel: &Kernel) -> Results {
+pub fn run_stock(kernel: &Kernel) -> Results {
     run_cached(kernel, &Headers::stock(&kernel.tree))
 }
 
@@ -108,6 +108,9 @@ fn generated_events_are_as_stock(kernel: &Kernel) {
     }
     let layouts = layout_differences(&stock.path("capture"), &generated.path("capture"));
     assert!(layouts.is_empty(), "{layouts:#?}");
+    for results in [&stock, &generated] {
+        crate::reading::assert_tools_agree(kernel, results);
+    }
 }
 
 fn assert_inputs_cover_every_event_and_label(stock: &Results) {

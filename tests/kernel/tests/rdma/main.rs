@@ -5,6 +5,7 @@ mod checkpatch;
 mod compile;
 mod fixed_inputs;
 mod formats;
+mod reading;
 mod traffic;
 
 /// Runs functions of `$subject` as tests, in a module for each version.

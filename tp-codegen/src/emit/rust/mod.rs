@@ -19,6 +19,11 @@ use crate::model::{Int, System};
 pub fn module(system: &System, fires: bool) -> TokenStream {
     let functions = fires.then(|| fire::functions(system));
     let name = Ident::new_raw(&system.name, system.place.start);
+    let about = system
+        .docs
+        .is_empty()
+        .then(|| format!(" The trace system `{}`.", system.name))
+        .into_iter();
     let enums = system
         .enums
         .iter()
@@ -28,6 +33,7 @@ pub fn module(system: &System, fires: bool) -> TokenStream {
         .map(|(class, event)| record::definition(system, class, event));
     quote! {
         mod #name {
+            #(#![doc = #about])*
             #![allow(dead_code, non_camel_case_types, non_snake_case, unreachable_pub)]
             #![allow(clippy::too_many_arguments)]
             #(#enums)*

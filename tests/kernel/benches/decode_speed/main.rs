@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Reading soft-RoCE traffic with tpgen and with libtraceevent, on the same pages.
+
+use std::fs::{self, File};
+use std::hint::black_box;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
+
+use tp_lab::rdma::{with_soft_roce, Core, Headers, SYSTEMS};
+use tp_lab::{copy_folder, read, records, repository, run, scratch, tpgen, Guest, Kernel};
+use tp_record::print::Print;
+use tp_record::Record;
+use tp_ring::{ByteOrder, Capture, Item, Page, PageLayout, RawRecord};
+
+const PAGES: &str = "per_cpu/cpu0/trace_pipe_raw";
+const TRIALS: usize = 9;
+
+/// A reader for each event ID.
+type Readers = Vec<fn(&[u8], &mut Vec<u8>) -> u64>;
+
+fn add_readers<R: Record>((capture, readers): (&Capture, &mut [Readers; 2])) {
+    let id = usize::from(capture.typed::<R>().unwrap().id());
+    readers[0][id] = sum_of_fields::<R>;
+    readers[1][id] = sum_of_text::<R>;
+}
+
+/// The sum of the scalars as stored, and of the arrays' words.
+fn sum_of_fields<R: Record>(bytes: &[u8], _: &mut Vec<u8>) -> u64 {
+    let record = R::parse(bytes).unwrap();
+    let mut sum = 0u64;
+    // The record's own table, which the compiler turns into a load for each field.
+    for field in R::FIELDS {
+        let stored = &record.as_bytes()[field.offset..][..field.size];
+        let words = || {
+            stored
+                .chunks_exact(4)
+                .filter_map(|word| ByteOrder::NATIVE.unsigned(word))
+                .sum()
+        };
+        sum = sum.wrapping_add(ByteOrder::NATIVE.unsigned(stored).unwrap_or_else(words));
+    }
+    sum
+}
+
+fn sum_of_text<R: Record>(bytes: &[u8], text: &mut Vec<u8>) -> u64 {
+    text.clear();
+    R::parse(bytes)
+        .unwrap()
+        .print(&mut |bytes: &[u8]| text.extend_from_slice(bytes));
+    text.len() as u64 + u64::from(text[text.len() - 1])
+}
+
+fn ours(pages: &[u8], layout: PageLayout, readers: &Readers, rounds: u32) -> (Duration, u64) {
+    let (start, mut sum, mut text) = (Instant::now(), 0u64, Vec::new());
+    for _ in 0..rounds {
+        for page in black_box(pages).chunks(layout.page_size()) {
+            for item in Page::parse(page, layout, ByteOrder::NATIVE)
+                .unwrap()
+                .records()
+            {
+                let record = item.unwrap().1;
+                sum = sum.wrapping_add(readers[usize::from(record.event_id())](
+                    record.bytes(),
+                    &mut text,
+                ));
+            }
+        }
+    }
+    (start.elapsed(), sum)
+}
+
+/// The traffic's pages, without the records whose text libtraceevent cannot match: those with a
+/// `%p` or an unset address. Returns the pages and the number of records.
+fn comparable_traffic(folder: &Path) -> (Vec<u8>, usize) {
+    let kernel = Kernel::rust();
+    let core = Core::build(&kernel.tree, &Headers::generated(&kernel.tree));
+    let guest = core
+        .modules()
+        .iter()
+        .fold(with_soft_roce(Guest::new(&kernel)), Guest::module);
+    let script = format!(
+        ". /soft_roce.sh; start_tracing {SYSTEMS}; rdma_workload; save_capture capture {SYSTEMS}"
+    );
+    copy_folder(
+        guest.run_cached("decode-speed", &script).path("capture"),
+        folder,
+    );
+
+    let mut reader = Capture::open(folder)
+        .unwrap()
+        .reader(&Default::default())
+        .unwrap();
+    let mut kept = Vec::new();
+    for line in records(&read(folder.join("trace"))) {
+        let Some(Ok(Item::Record { record, .. })) = reader.next_item() else {
+            panic!("fewer records than lines")
+        };
+        if !line.text.contains("agent ffff") && !line.text.contains("(einval)") {
+            kept.push(RawRecord::bytes(record).to_vec());
+        }
+    }
+    let count = 20 * kept.len();
+    (
+        tp_pages::Machine::X86_64
+            .pages((0..).step_by(700).zip(kept.into_iter().cycle().take(count))),
+        count,
+    )
+}
+
+fn repeat_into(folder: &Path, pages: &[u8], size: usize) -> usize {
+    let (mut file, times) = (
+        File::create(folder.join(PAGES)).unwrap(),
+        size.div_ceil(pages.len()),
+    );
+    (0..times).for_each(|_| file.write_all(pages).unwrap());
+    times
+}
+
+/// The best of each side's trials, which take turns.
+fn report(
+    what: &str,
+    least: f64,
+    records: usize,
+    mut trial: impl FnMut() -> [Duration; 2],
+) -> bool {
+    let trials: Vec<_> = (0..TRIALS).map(|_| trial()).collect();
+    let [ours, theirs] = [0, 1].map(|side| {
+        trials
+            .iter()
+            .map(|trial| trial[side])
+            .min()
+            .unwrap()
+            .as_nanos() as f64
+            / records as f64
+    });
+    println!("{what:12} tpgen {ours:6.1} ns a record, libtraceevent {theirs:6.1}: {:4.1} times faster (at least {least})", theirs / ours);
+    theirs / ours >= least
+}
+
+fn main() -> ExitCode {
+    let folder = scratch("decode-speed");
+    let (pages, count) = comparable_traffic(&folder);
+    let source = repository().join("tests/kernel/benches/decode_speed/peer.c");
+    run(Command::new("gcc")
+        .args(["-O2", "-Wall", "-o", "peer"])
+        .arg(source)
+        .arg("-ltraceevent")
+        .current_dir(&folder));
+    let in_folder = |mut command: Command, arguments: &[&str]| {
+        command.args(arguments).current_dir(&folder);
+        command
+    };
+    let peer = |arguments: &[&str]| in_folder(Command::new(folder.join("peer")), arguments);
+    let decode = || in_folder(tpgen(), &["decode", "."]);
+
+    let capture = Capture::open(&folder).unwrap();
+    let mut readers: [Readers; 2] =
+        [(); 2].map(|()| vec![(|_, _| panic!("an unknown event")) as _; 1 << 16]);
+    tp_lab::for_each_rdma_record!(add_readers((&capture, &mut readers)));
+    repeat_into(&folder, &pages, 1);
+    let texts = |mut command: Command| records(&run(&mut command));
+    assert_eq!(texts(decode()), texts(peer(&["print"])));
+
+    let mut passed = true;
+    for ((what, least, rounds), readers) in [("fields", 10.0, 2000), ("text", 5.0, 50)]
+        .into_iter()
+        .zip(&readers)
+    {
+        passed &= report(what, least, count * rounds as usize, || {
+            let (time, sum) = ours(&pages, capture.page_layout().unwrap(), readers, rounds);
+            let theirs: Vec<u64> = run(&mut peer(&[what, &rounds.to_string()]))
+                .split_whitespace()
+                .map(|number| number.parse().unwrap())
+                .collect();
+            assert_eq!(sum, theirs[1], "the checksums of {what}");
+            [time, Duration::from_nanos(theirs[0])]
+        });
+    }
+    let times = repeat_into(&folder, &pages, 30 << 20);
+    passed &= report("decode", 3.0, count * times, || {
+        [decode(), peer(&["print"])].map(|mut command| {
+            let start = Instant::now();
+            run(command.stdout(Stdio::null()));
+            start.elapsed()
+        })
+    });
+
+    repeat_into(&folder, &pages, 1 << 30);
+    let mut timed = in_folder(Command::new("time"), &["-f", "%M", "-o", "memory"]);
+    run(timed
+        .arg(tpgen().get_program())
+        .args(["decode", "."])
+        .stdout(Stdio::null()));
+    fs::remove_file(folder.join(PAGES)).unwrap();
+    let megabytes = read(folder.join("memory")).trim().parse::<f64>().unwrap() * 1.024e-3;
+    println!("decode holds {megabytes:.1} MB on a capture of 1 GiB (under 20)");
+    ExitCode::from(u8::from(!passed || megabytes >= 20.0))
+}
