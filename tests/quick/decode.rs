@@ -155,7 +155,7 @@ fn a_fault_is_placed_and_costs_only_itself() {
         (
             "events/demo/demo_odd/format",
             b"name: demo_odd\nID: x\n".to_vec(),
-            "demo_odd/format: line 2",
+            "format: offset 15 (line 2)",
         ),
     ] {
         let (root, folder) = capture(machine);

@@ -32,7 +32,7 @@ pub fn finish(command: &mut Command) -> Run {
 
 /// Runs `tpgen` in `folder`, with arguments that are split at spaces.
 pub fn tpgen(folder: impl AsRef<Path>, arguments: &str) -> Run {
-    finish(command(folder).args(arguments.split(' ')))
+    finish(command(&folder).args(arguments.split(' ')))
 }
 
 impl Run {

@@ -129,7 +129,7 @@ impl Variant {
     }
 
     /// Whether `tree` is already configured so.
-    pub(crate) fn describes(&self, tree: &Tree) -> bool {
+    pub fn describes(&self, tree: &Tree) -> bool {
         self.outcomes.iter().all(|(name, on)| tree.has(name) == *on)
     }
 }

@@ -156,8 +156,8 @@ fn main() -> ExitCode {
     let decode = || in_folder(tpgen(), &["decode", "."]);
 
     let capture = Capture::open(&folder).unwrap();
-    let mut readers: [Readers; 2] =
-        [(); 2].map(|()| vec![(|_, _| panic!("an unknown event")) as _; 1 << 16]);
+    let unknown: Readers = vec![|_, _| panic!("an unknown event"); 1 << 16];
+    let mut readers = [unknown.clone(), unknown];
     tp_lab::for_each_rdma_record!(add_readers((&capture, &mut readers)));
     repeat_into(&folder, &pages, 1);
     let texts = |mut command: Command| records(&run(&mut command));

@@ -5,7 +5,7 @@
 #![allow(missing_docs)]
 
 // A copy of the kernel's file, which makes the macro look for `bindings` in this crate.
-#[allow(unreachable_pub)]
+#[allow(unreachable_pub, clippy::macro_metavars_in_unsafe)]
 mod kernel_tracepoint;
 mod rust_driver;
 

@@ -90,7 +90,7 @@ const SCRIPT: &str = r#"
 
     cd $tracing/events
     echo 'state == 2' >example_gpu/example_job_state/filter
-    echo 'name ~ "9 *"' >sample/sample_texts/filter
+    echo 'path ~ "much*"' >sample/sample_texts/filter
     echo 'hist:keys=id' >example_gpu/example_job_state/trigger
     echo 'enable_event:sample:sample_conditional if small < 0' >sample/sample_numbers/trigger
     start_tracing example_gpu/example_job_state sample/sample_texts
