@@ -111,10 +111,10 @@ impl Checker {
             Ok(tokens) => Definition::find_all(tokens),
             Err(fault) => {
                 let help = "look for a bracket, a string or a comment that is not closed, or a stray character";
-                diagnostics.push(diagnostic(
+                diagnostics.push(Diagnostic::new(
                     Rule::Syntax,
                     fault.span().into(),
-                    "this cannot be read as Rust".into(),
+                    "this cannot be read as Rust",
                     help,
                 ));
                 Vec::new()
@@ -153,7 +153,7 @@ impl Checker {
                 first.system.name,
                 first.source.path.display()
             );
-            Some(diagnostic(
+            Some(Diagnostic::new(
                 Rule::DuplicateName,
                 place,
                 message,
@@ -187,15 +187,5 @@ impl Checker {
             systems: self.systems,
             warnings: self.messages,
         })
-    }
-}
-
-fn diagnostic(rule: Rule, place: Place, message: String, help: &str) -> Diagnostic {
-    Diagnostic {
-        rule,
-        place,
-        excerpt: None,
-        message,
-        help: help.into(),
     }
 }

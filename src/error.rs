@@ -56,6 +56,15 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+impl From<tp_tree::Error> for Error {
+    fn from(error: tp_tree::Error) -> Error {
+        match error {
+            tp_tree::Error::Input(text) => Error::Input(text),
+            other => Error::Usage(other.to_string()),
+        }
+    }
+}
+
 impl From<tp_ring::Error> for Error {
     fn from(error: tp_ring::Error) -> Error {
         match error.cause() {

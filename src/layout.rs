@@ -4,7 +4,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use tp_codegen::emit::c::declare;
+
 use tp_codegen::layout::{compact_key, Layout, COMMON_SIZE};
 use tp_codegen::model::{Class, Field};
 
@@ -116,7 +116,7 @@ fn record(system: &str, class: &Class, target: Target) -> RecordLayout {
         .zip(&layout.slots)
         .map(|(field, slot)| FieldLayout {
             name: field.name.clone(),
-            declaration: declaration(field),
+            declaration: field.declaration(),
             offset: slot.offset,
             size: slot.size,
             hole: slot.hole,
@@ -137,15 +137,6 @@ fn record(system: &str, class: &Class, target: Target) -> RecordLayout {
         longest: Cost::new(layout.max_size, target),
         best_order: order.iter().map(|field| field.name.clone()).collect(),
         best: Cost::new(best_size, target),
-    }
-}
-
-fn declaration(field: &Field) -> String {
-    let element = field.ty.c_element();
-    match field.ty.array_len() {
-        Some(len) => format!("{}[{len}]", declare(&element, &field.name)),
-        None if field.ty.is_dynamic() => format!("__data_loc {element}[] {}", field.name),
-        None => declare(&element, &field.name),
     }
 }
 

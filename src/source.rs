@@ -64,7 +64,7 @@ impl Source {
     }
 
     /// What `argument` stands for: a file, the files with definitions in a folder, or `@rdma`.
-    pub(crate) fn find(argument: &Path) -> Result<Vec<Source>, Error> {
+    pub fn find(argument: &Path) -> Result<Vec<Source>, Error> {
         if argument == Path::new("@rdma") {
             return Ok(tp_events::RDMA
                 .iter()
@@ -107,6 +107,23 @@ impl Source {
             }
         }
         Ok(sources)
+    }
+
+    /// A new text for the file, with the BOM and the line ends that it has on disk.
+    pub fn as_saved(&self, text: &str) -> Result<String, Error> {
+        let saved = std::fs::read_to_string(&self.path).map_err(Error::io(&self.path))?;
+        let mark = if saved.starts_with('\u{feff}') {
+            "\u{feff}"
+        } else {
+            ""
+        };
+        Ok(mark.to_owned()
+            + &text.replace('\n', if saved.contains("\r\n") { "\r\n" } else { "\n" }))
+    }
+
+    /// The folder that it is in.
+    pub fn folder(&self) -> PathBuf {
+        Path::new(".").join(self.path.with_file_name(""))
     }
 
     /// The licence and copyright lines in the comments that open the file.

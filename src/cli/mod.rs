@@ -9,6 +9,8 @@ mod generate;
 mod init;
 mod layout;
 mod manual;
+mod verify;
+mod views;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -45,6 +47,8 @@ pub struct Cli {
 enum Command {
     Gen(generate::Gen),
     Check(check::Check),
+    Verify(verify::Verify),
+    Views(views::Views),
     Init(init::Init),
     Layout(layout::Layout),
     Abi(abi::AbiCommand),
@@ -58,6 +62,8 @@ impl Cli {
         match self.command {
             Command::Gen(command) => command.run(self.linux),
             Command::Check(command) => command.run(self.linux),
+            Command::Verify(command) => command.run(self.linux),
+            Command::Views(command) => command.run(self.linux),
             Command::Init(command) => command.run(self.linux),
             Command::Layout(command) => command.run(self.linux),
             Command::Abi(command) => command.run(self.linux),
@@ -75,6 +81,19 @@ struct Defs {
     /// A Rust file, a folder of them, or @rdma for the built-in set
     #[arg(required = true, value_name = "DEFS")]
     defs: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+struct Kernel {
+    /// A configured source tree, an O= folder, or a distribution's headers package
+    #[arg(long, value_name = "TREE")]
+    kernel: PathBuf,
+}
+
+impl Kernel {
+    fn open(&self) -> Result<tp_tree::Tree, Error> {
+        Ok(tp_tree::Tree::open(&self.kernel)?)
+    }
 }
 
 impl Defs {
@@ -119,11 +138,11 @@ fn print_json(items: impl IntoIterator<Item = impl serde::Serialize>) -> Result<
 
 /// Writes to standard output. A closed pipe is no error, and leaves the exit status as it is.
 fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
-    let mut stdout = std::io::stdout().lock();
-    match stdout
-        .write_all(text.as_ref())
-        .and_then(|()| stdout.flush())
-    {
+    write_to(std::io::stdout().lock(), text.as_ref())
+}
+
+fn write_to(mut stdout: impl Write, text: &[u8]) -> Result<(), Error> {
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::Io("standard output".into(), cause))
         }

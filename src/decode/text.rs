@@ -167,7 +167,9 @@ impl Evaluator<'_> {
             {
                 self.num(operand).swap_bytes() >> self.unused_bits(num.ty)
             }
-            NumKind::Swap(_, operand) | NumKind::Cast(operand) => self.num(operand),
+            NumKind::Swap(_, operand) | NumKind::Cast(operand) | NumKind::Macro(_, _, operand) => {
+                self.num(operand)
+            }
             NumKind::Not(operand) => (self.num(operand) == 0).into(),
             NumKind::Unary(UnaryOp::Neg, operand) => self.num(operand).wrapping_neg(),
             NumKind::Unary(UnaryOp::Complement, operand) => !self.num(operand),

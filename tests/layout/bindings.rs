@@ -4,11 +4,11 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use tp_codegen::emit::c::{self, Origin};
+use tp_codegen::emit::c::Origin;
 use tp_codegen::layout::Target;
 use tp_codegen::model::System;
 use tp_codegen::Definition;
-use tp_tree::{Stage, Tree, Variant};
+use tp_tree::{Header, Stage, Tree, Variant};
 
 /// Writes `OUT_DIR/TARGET-SYSTEM.rs`. Without a kernel it writes nothing, and the test fails.
 pub fn generate() {
@@ -69,7 +69,7 @@ fn bindings(stage: &Stage, system: &System) -> bindgen::Bindings {
         }
     }
     let unit = stage
-        .instantiating(system, &c::header(system, &Origin::default()), &facts)
+        .instantiating(&Header::new(system, &Origin::default()), &facts)
         .unwrap();
     let builder = bindgen::builder().header(stage.file(&unit).to_string_lossy());
     builder

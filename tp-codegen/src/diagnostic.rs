@@ -2,7 +2,7 @@
 
 //! Mistakes in a definition, gathered so that they are all reported at once.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use proc_macro2::{Span, TokenStream};
@@ -128,8 +128,22 @@ rules! {
 impl Rule {
     /// Whether `#[allow(…)]` silences it.
     pub fn can_be_allowed(self) -> bool {
-        matches!(self, Rule::KernelOnlyFormat | Rule::UnprintedField)
+        matches!(
+            self,
+            Rule::KernelOnlyFormat | Rule::UnprintedField | Rule::ReservedName | Rule::EnumValue
+        )
     }
+}
+
+/// A name that a view could supply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Missing {
+    /// A struct, union, enum or typedef.
+    Type(String),
+    /// A view's name, and a member of it.
+    Member(String, String),
+    /// A constant.
+    Constant(String),
 }
 
 /// One mistake.
@@ -145,9 +159,27 @@ pub struct Diagnostic {
     pub message: String,
     /// What to write instead.
     pub help: String,
+    /// What a view would have to add to mend it.
+    pub missing: Option<Missing>,
 }
 
 impl Diagnostic {
+    /// A mistake that covers all of `place`.
+    pub fn new(
+        rule: Rule,
+        place: Place,
+        message: impl fmt::Display,
+        help: impl fmt::Display,
+    ) -> Self {
+        Diagnostic {
+            rule,
+            place,
+            excerpt: None,
+            message: message.to_string(),
+            help: help.to_string(),
+            missing: None,
+        }
+    }
     /// False for a warning.
     pub fn is_error(&self) -> bool {
         self.rule != Rule::UnprintedField
@@ -180,7 +212,11 @@ pub(crate) struct Reported(());
 pub(crate) type Checked<T> = Result<T, Reported>;
 
 #[derive(Default)]
-pub(crate) struct Report(RefCell<Vec<Diagnostic>>);
+pub(crate) struct Report {
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    /// Whether the module has `#[allow(reserved_name)]`.
+    pub allows_odd_names: Cell<bool>,
+}
 
 impl Report {
     pub fn add(
@@ -190,14 +226,26 @@ impl Report {
         message: impl fmt::Display,
         help: impl fmt::Display,
     ) -> Reported {
-        self.0.borrow_mut().push(Diagnostic {
-            rule,
-            place: at.place(),
-            excerpt: None,
-            message: message.to_string(),
-            help: help.to_string(),
-        });
+        self.diagnostics
+            .borrow_mut()
+            .push(Diagnostic::new(rule, at.place(), message, help));
         Reported(())
+    }
+
+    /// Reports a name that nothing defines, and that a view could.
+    pub fn unknown<T>(
+        &self,
+        missing: Missing,
+        at: impl Located,
+        message: String,
+        help: String,
+    ) -> Checked<T> {
+        let diagnostic = Diagnostic::new(Rule::UnknownName, at.place(), message, help);
+        self.diagnostics.borrow_mut().push(Diagnostic {
+            missing: Some(missing),
+            ..diagnostic
+        });
+        Err(Reported(()))
     }
 
     pub fn fail<T>(
@@ -219,18 +267,18 @@ impl Report {
     pub fn within<T>(&self, excerpt: &str, check: impl FnOnce() -> T) -> T {
         let before = self.count();
         let result = check();
-        for diagnostic in &mut self.0.borrow_mut()[before..] {
+        for diagnostic in &mut self.diagnostics.borrow_mut()[before..] {
             diagnostic.excerpt.get_or_insert_with(|| excerpt.to_owned());
         }
         result
     }
 
     pub fn count(&self) -> usize {
-        self.0.borrow().len()
+        self.diagnostics.borrow().len()
     }
 
     pub fn finish(self) -> Vec<Diagnostic> {
-        self.0.into_inner()
+        self.diagnostics.into_inner()
     }
 }
 

@@ -17,7 +17,7 @@ pub mod model;
 mod syntax;
 
 pub use check::{check, Outcome};
-pub use diagnostic::{suggest, Diagnostic, Place, Rule};
+pub use diagnostic::{suggest, Diagnostic, Missing, Place, Rule};
 pub use expand::{expand, Build};
 pub use linux::Linux;
 pub use syntax::{Definition, MAX_NESTING};

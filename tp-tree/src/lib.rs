@@ -4,12 +4,15 @@
 //! A [`Tree`] is configured for one target. A [`Variant`] configures its source another way, in a
 //! cache. A [`Stage`] is a temporary module folder in which headers are compiled against either.
 
+mod c;
 mod error;
 mod stage;
 mod tree;
 mod variant;
+pub mod verify;
+pub mod views;
 
 pub use error::Error;
-pub use stage::{Compiled, Stage, Unit};
+pub use stage::{Compiled, Header, Stage, Unit};
 pub use tree::Tree;
 pub use variant::{cache_folder, Variant};

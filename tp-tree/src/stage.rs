@@ -5,11 +5,65 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
+use tp_codegen::emit::c::Origin;
 use tp_codegen::layout::Target;
 use tp_codegen::model::System;
 
 use crate::tree::{run, write};
 use crate::{Error, Tree};
+
+/// A generated header, and where it belongs.
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub(crate) system: String,
+    pub(crate) path: String,
+    pub(crate) include_path: Option<String>,
+    pub(crate) within: Option<String>,
+    pub(crate) text: String,
+}
+
+impl Header {
+    /// The header of `system`.
+    pub fn new(system: &System, origin: &Origin) -> Header {
+        Header {
+            system: system.name.clone(),
+            path: system.path.clone(),
+            include_path: system.include_path.clone(),
+            within: system.within.clone(),
+            text: tp_codegen::emit::c::header(system, origin),
+        }
+    }
+
+    /// The same includes and raw C, with no events. It compiles however wrong the views are.
+    pub(crate) fn without_events(system: &System) -> Header {
+        let (classes, bare, epilogue) = Default::default();
+        let mut header = Header::new(
+            &System {
+                classes,
+                bare,
+                epilogue,
+                ..system.clone()
+            },
+            &Origin::default(),
+        );
+        // The file that has the private types may call the events, so it keeps the tree's own header.
+        if system.within.is_some() {
+            header.path = format!("{}_includes.h", system.name);
+            header.text = header
+                .text
+                .replace("#include <trace/define_trace.h>", "")
+                .replace("_TRACE_", "_INCLUDES_");
+        }
+        header
+    }
+
+    /// Whether the kernel finds it again only if the Makefile has `-I$(src)`.
+    pub(crate) fn needs_include_flag(&self) -> bool {
+        self.include_path
+            .as_deref()
+            .is_some_and(|path| !path.starts_with("../"))
+    }
+}
 
 /// A C file in a [`Stage`].
 #[derive(Clone, Debug)]
@@ -98,26 +152,26 @@ impl Stage {
         self.roots.iter().map(|root| root.join(folder)).collect()
     }
 
-    /// Adds the header of `system`, and a C file that includes it and nothing else.
-    pub fn declaring(&self, system: &System, header: &str) -> Result<Unit, Error> {
-        self.write(&system.path, header)?;
-        let text = format!("#include \"{}\"\n", system.path);
+    /// Adds the header, and a C file that includes it and nothing else.
+    pub fn declaring(&self, header: &Header) -> Result<Unit, Error> {
+        self.write(&header.path, &header.text)?;
+        let text = format!("#include \"{}\"\n", header.path);
         self.unit(
-            &format!("{}_alone", system.name),
+            &format!("{}_alone", header.system),
             &text,
-            &self.beside(&system.path),
+            &self.beside(&header.path),
         )
     }
 
-    /// Adds the header of `system`, and a C file that defines its events and goes on with `after`.
-    pub fn instantiating(&self, system: &System, header: &str, after: &str) -> Result<Unit, Error> {
-        self.write(&system.path, header)?;
+    /// Adds the header, and a C file that defines its events and goes on with `after`.
+    pub fn instantiating(&self, header: &Header, after: &str) -> Result<Unit, Error> {
+        self.write(&header.path, &header.text)?;
         let mut text = format!(
             "#define CREATE_TRACE_POINTS\n#include \"{}\"\n",
-            system.path
+            header.path
         );
-        let mut folders = self.beside(&system.path);
-        if let Some(within) = &system.within {
+        let mut folders = self.beside(&header.path);
+        if let Some(within) = &header.within {
             let found = self
                 .roots
                 .iter()
@@ -134,19 +188,15 @@ impl Stage {
             // That file may not include the header yet.
             text = format!(
                 "#include \"{within}\"\n#ifndef _TRACE_{}_H\n{text}#endif\n",
-                system.name.to_uppercase()
+                header.system.to_uppercase()
             );
             folders.extend(self.beside(within));
         }
-        if system
-            .include_path
-            .as_deref()
-            .is_some_and(|path| !path.starts_with("../../"))
-        {
-            folders.insert(0, self.path().join(&system.path).with_file_name(""));
+        if header.needs_include_flag() {
+            folders.insert(0, self.path().join(&header.path).with_file_name(""));
         }
         self.unit(
-            &format!("{}_create", system.name),
+            &format!("{}_create", header.system),
             &(text + after),
             &folders,
         )

@@ -240,7 +240,9 @@ impl Guest {
         let extra = self.kernel_args.join(" ");
         let mut qemu = Command::new("timeout");
         qemu.args(["--foreground", &self.timeout_seconds.to_string(), program])
-            .args("-accel tcg -nodefaults -nic none -display none -no-reboot -m 1G".split(' '))
+            // With a thread for each CPU, QEMU 7.2 can run a breakpoint that the kernel has patched away.
+            .args(["-accel", "tcg,thread=single"])
+            .args("-nodefaults -nic none -display none -no-reboot -m 1G".split(' '))
             .args(["-smp", &self.cpus.to_string()])
             .args(["-chardev", "file,id=console,path=console.log"])
             .args(["-chardev", "file,id=results,path=results.tar.gz"])

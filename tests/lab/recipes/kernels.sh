@@ -82,7 +82,8 @@ item_kernel_in_tree() {
 	clean=$(item_source 7.3)
 	bindgen=$(item_bindgen)
 	rust=$(item_rust_1_85)
-	local make_args=(ARCH=x86_64 "BINDGEN=$bindgen/bin/bindgen" {,HOST}RUSTC="$rust/bin/rustc")
+	local make_args=(ARCH=x86_64 "BINDGEN=$bindgen/bin/bindgen" {,HOST}RUSTC="$rust/bin/rustc"
+		"CLIPPY_DRIVER=$rust/bin/clippy-driver")
 	entry "kernel-in-tree-$(upstream_version "$clean")" copy_and_make
 }
 

@@ -37,7 +37,7 @@ install_rust_1_85() {
 	if command -v micromamba; then
 		micromamba create -y -p "$PWD/toolchain" -c conda-forge rust=1.85.0 rust-src=1.85.0
 	else
-		rustup toolchain install 1.85.0 --profile minimal --component rust-src
+		rustup toolchain install 1.85.0 --profile minimal --component rust-src,clippy
 		ln -s "$(rustc +1.85.0 --print sysroot)" toolchain
 	fi
 	ln -s toolchain/bin bin

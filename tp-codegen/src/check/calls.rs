@@ -2,10 +2,10 @@
 
 //! Calls: C helpers, the built-in constructors, and the macros `cfg!` and `c!`.
 
-use syn::parse::{Parse, ParseStream};
-use syn::{Expr, LitStr, Token};
+use syn::Expr;
 
 use super::body::{Body, BYTE_ORDER_HELP};
+use super::raw::RawC;
 use super::scope::Item;
 use super::value::{address_of, convert, int, Value};
 use crate::diagnostic::{all, suggest, Checked, Located, Rule};
@@ -14,30 +14,16 @@ use crate::model::{Address, ByteOrder, Int, Scalar, Type, Width};
 use crate::syntax::attrs::CFG_HELP;
 use crate::syntax::name_of;
 
-/// `c!("statement;")` or `c!(Type, "expression")`.
-struct RawC {
-    ty: Option<syn::Type>,
-    code: LitStr,
-}
-
-impl Parse for RawC {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut ty = None;
-        if !input.peek(LitStr) {
-            ty = Some(input.parse()?);
-            input.parse::<Token![,]>()?;
-        }
-        let code = input.parse()?;
-        input.parse::<Option<Token![,]>>()?;
-        Ok(RawC { ty, code })
-    }
-}
-
 impl Body<'_> {
     pub fn call(&mut self, call: &syn::ExprCall) -> Checked<Value> {
         let arguments: Vec<&Expr> = call.args.iter().collect();
         if let [.., owner, function] = callee(call)[..] {
             return self.constructor(owner, function, &arguments, call);
+        }
+        match (&callee(call)[..], &arguments[..]) {
+            ([name], [place]) if *name == "read_once" => return self.read_once(place),
+            ([name], [pointer]) if *name == "Some" => return self.some(pointer),
+            _ => {}
         }
         match self.helper_call(call)? {
             (expr, Some(ty)) => Ok(Value::load(&ty, vec![expr], false)),
@@ -48,6 +34,39 @@ impl Body<'_> {
                 "declare what it returns, or call it as a statement",
             ),
         }
+    }
+
+    fn read_once(&mut self, place: &Expr) -> Checked<Value> {
+        let mut value = self.typed_value(place)?;
+        let is_one_load = !matches!(value.target(), Some(Type::Array(..) | Type::Address(_)));
+        match &mut value.parts[..] {
+            [read]
+                if is_one_load
+                    && matches!(read.op, Op::Member(_) | Op::Name(_) | Op::Deref | Op::Index) =>
+            {
+                *read = Op::Builtin("READ_ONCE").of([read.clone()])
+            }
+            _ => {
+                return self.fail(
+                    Rule::Type,
+                    place,
+                    "`READ_ONCE` cannot load this",
+                    "give it a member or a variable that is a whole integer or a pointer",
+                )
+            }
+        }
+        Ok(value)
+    }
+
+    /// For the other branch of a pointer that may be NULL.
+    fn some(&mut self, pointer: &Expr) -> Checked<Value> {
+        let value = self.typed_value(pointer)?;
+        let inner = if matches!(value.ty, Type::Ref { .. }) {
+            value
+        } else {
+            self.expect(value, &Type::CStr, pointer)?
+        };
+        Ok(Value::new(Type::Option(Box::new(inner.ty)), inner.parts))
     }
 
     /// The call, and the type that it returns.

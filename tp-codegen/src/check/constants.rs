@@ -9,7 +9,7 @@ use syn::{Expr, Lit, Token, UnOp};
 
 use super::arithmetic::{binary_op, fold};
 use super::scope::{Item, Scope};
-use crate::diagnostic::{suggest, Checked, Located, Rule};
+use crate::diagnostic::{suggest, Checked, Located, Missing, Rule};
 use crate::model::{Constant, Int, Type, Views};
 use crate::syntax::attrs::Attrs;
 use crate::syntax::name_of;
@@ -136,8 +136,8 @@ impl Scope<'_> {
                     self.items.keys().map(String::as_str),
                     format!("declare it first: `#[view] const {name}: usize = …;`"),
                 );
-                self.report.fail(
-                    Rule::UnknownName,
+                self.report.unknown(
+                    Missing::Constant(name.clone()),
                     ident,
                     format!("there is no constant `{name}`"),
                     help,

@@ -42,7 +42,7 @@ pub(super) fn declare(item: &ItemEnum, scope: &mut Scope) -> Checked<Option<Rc<E
         options.finish();
     }
     let repr = repr(&mut attrs, scope)?;
-    let docs = attrs.docs();
+    let (docs, may_overlap) = (attrs.docs(), attrs.allowed().contains(&Rule::EnumValue));
     // The generated enum has the usual derives already.
     attrs.take_all("derive");
     attrs.ignore_remarks();
@@ -62,7 +62,13 @@ pub(super) fn declare(item: &ItemEnum, scope: &mut Scope) -> Checked<Option<Rc<E
     let mut values = HashMap::new();
     let mut last_error = None;
     for written in &item.variants {
-        match variant(written, &checked, &prefix, &mut values, scope) {
+        let distinct = |variant: Option<Variant>| match &variant {
+            Some(flag) if checked.separator.is_some() && !may_overlap => {
+                check_mask(flag.value, &written.ident, &checked, scope).map(|()| variant)
+            }
+            _ => Ok(variant),
+        };
+        match variant(written, &checked, &prefix, &mut values, scope).and_then(distinct) {
             Ok(variant) => checked.variants.extend(variant),
             Err(reported) => {
                 scope.broken.insert(
@@ -77,7 +83,7 @@ pub(super) fn declare(item: &ItemEnum, scope: &mut Scope) -> Checked<Option<Rc<E
             }
         }
     }
-    if checked.variants.is_empty() {
+    if checked.variants.is_empty() && (origin != EnumOrigin::CEnum || last_error.is_some()) {
         return Err(last_error.unwrap_or_else(|| {
             scope.report.add(
                 Rule::EnumValue,
@@ -191,9 +197,7 @@ fn variant(
         None if parent.separator.is_some() => 0,
         None => parent.variants.last().map_or(0, |last| last.value + 1),
     };
-    if parent.separator.is_some() {
-        check_mask(value, ident, parent, scope)?;
-    }
+
     if let Some(first) = seen.insert(value, name.clone()) {
         let message = format!("`{name}` has the value of `{first}`, so it would never print");
         return report.fail(Rule::EnumValue, ident, message, "give each value one name");
@@ -202,9 +206,15 @@ fn variant(
         EnumOrigin::Generated => format!("{}_{}", parent.c_name, snake_case(&name)).to_uppercase(),
         _ => format!("{prefix}{name}"),
     };
+    // Two views may name one constant.
+    let claimed = if parent.origin == EnumOrigin::Generated {
+        c_name.clone()
+    } else {
+        format!("{}::{c_name}", parent.name)
+    };
     scope.claim(
         Namespace::CConstant,
-        &c_name,
+        &claimed,
         &format!("the variant `{}::{name}`", parent.name),
         ident,
     )?;

@@ -64,6 +64,7 @@ pub(super) fn check(function: &ItemFn, scope: &Scope, system: &mut System) -> Ch
     };
     let (docs, cfg) = (attrs.docs(), attrs.cfg());
     let mut body = Body::new(scope, cfg.as_ref());
+    body.names.keep = super::raw::is_in(&function.block);
     if kind == "tracepoint" {
         return bare(function, attr, attrs, body, docs, cfg).map(|bare| system.bare.push(bare));
     }
@@ -131,16 +132,19 @@ fn class(function: &ItemFn, head: Head, mut attrs: Attrs, body: &mut Body) -> Ch
         Vec::from_iter(event(ident, &mut attrs, body).map(|event| (event, None)))
     };
     attrs.finish();
+    let claim = |name: String| {
+        scope.claim(
+            Namespace::Class,
+            &name,
+            &format!("the record `{name}`"),
+            ident,
+        )
+    };
     let name = match head.shared {
-        true => names::check_c_name(ident, "a class", scope.report).and_then(|name| {
-            scope.claim(
-                Namespace::Event,
-                &name,
-                &format!("the class `{name}`"),
-                ident,
-            )
-        }),
-        false => Ok(()),
+        true => names::check_c_name(ident, "a class", scope.report).and_then(claim),
+        // An event whose name was refused has had its error.
+        false if events.is_empty() => Ok(()),
+        false => claim(name_of(ident)),
     };
 
     let options = RecordOptions::new(head.call.as_ref().ok(), scope.report);
@@ -190,9 +194,10 @@ fn class(function: &ItemFn, head: Head, mut attrs: Attrs, body: &mut Body) -> Ch
 }
 
 fn format_of(call: &FormatCall, at: &Ident, formats: &mut Formats) -> Checked<Format> {
-    match &call.format {
-        Some(text) => formats.check(call, text),
-        None => formats.default_format(at.place()),
+    match (&call.format, &call.raw) {
+        (Some(text), _) => formats.check(call, text),
+        (None, Some(raw)) => formats.raw(raw),
+        (None, None) => formats.default_format(at.place()),
     }
 }
 

@@ -8,7 +8,7 @@ use super::body::{Body, BYTE_ORDER_HELP};
 use super::format::printable_text;
 use super::scope::Item;
 use super::value::{convert, int, Value};
-use crate::diagnostic::{all, suggest, Checked, Located, Rule};
+use crate::diagnostic::{all, suggest, Checked, Located, Missing, Rule};
 use crate::model::probe::Op;
 use crate::model::{Enum, Int, Scalar, Type, Width};
 use crate::syntax::name_of;
@@ -245,7 +245,7 @@ impl Body<'_> {
                 "add what you want of it to `Entry`, and print that field",
             ),
             Some(_) => self.fail(Rule::UnknownName, at, format!("the record has no field `{name}`"), suggest(name, known, "add it to `Entry`")),
-            None => self.fail(Rule::UnknownName, at, format!("there is no `{name}` here"), suggest(name, known, "add it as a parameter")),
+            None => self.scope.report.unknown(Missing::Constant(name.into()), at, format!("there is no `{name}` here"), suggest(name, known, "add it as a parameter")),
         }
     }
 

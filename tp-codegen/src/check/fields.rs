@@ -26,6 +26,7 @@ pub(super) struct FieldOptions {
     pub docs: Vec<String>,
     pub max: Checked<Option<u32>>,
     pub appended: bool,
+    pub c_type: Option<String>,
     pub allowed: Vec<Rule>,
 }
 
@@ -35,6 +36,7 @@ impl FieldOptions {
             docs: attrs.docs(),
             max: scope.max(attrs),
             appended: attrs.take("appended").is_some(),
+            c_type: super::raw::c_type(attrs, scope.report),
             allowed: attrs.allowed(),
         }
     }
@@ -49,7 +51,7 @@ pub(super) struct Draft {
     pub field: Checked<Option<Field>>,
 }
 
-type Content = (FieldType, Source);
+pub(super) type Content = (FieldType, Source);
 
 impl Draft {
     fn new(
@@ -62,6 +64,7 @@ impl Draft {
             content.map(|(ty, source)| Field {
                 name: name.clone(),
                 docs: options.docs.clone(),
+                c_type: options.c_type.clone(),
                 ty,
                 source,
             })
@@ -96,6 +99,14 @@ impl Body<'_> {
                 body.content(&written.expr, options.max?, ident)
             })?;
             names::check_field_name(ident, self.scope.report)?;
+            if options.c_type.is_some() && content.0 != FieldType::Scalar(Scalar::Pointer) {
+                return self.fail(
+                    Rule::Type,
+                    ident,
+                    "another C type could give this field another layout",
+                    "a field takes `#[c_type]` only if it is an address",
+                );
+            }
             match cfg {
                 Some(cfg) => self.zero_without(cfg, content, ident),
                 None => Ok(content),
@@ -165,8 +176,17 @@ impl Body<'_> {
             Expr::Array(array) => self.elements(array),
             Expr::MethodCall(call) if call.method == "to_array" => self.padded_copy(call),
             Expr::Call(call) if matches!(callee(call)[..], [name] if name == "filled") => {
-                self.filled(call)
+                self.filled(call, field)
             }
+            Expr::Unsafe(syn::ExprUnsafe { block, .. }) => match &block.stmts[..] {
+                [syn::Stmt::Expr(inner, None)] => self.scoped(|body| {
+                    body.in_unsafe = true;
+                    body.content(inner, max, field)
+                }),
+                _ => self
+                    .typed_value(expr)
+                    .and_then(|value| self.record(value, max, field)),
+            },
             Expr::Call(call)
                 if matches!(callee(call)[..], [owner, name] if owner == "SockAddr" && name == "truncate")
                     && call.args.len() == 1 =>
@@ -245,42 +265,6 @@ impl Body<'_> {
                 count,
             },
         ))
-    }
-
-    /// `filled::<T>()`: the helper after `..` assigns it.
-    fn filled(&self, call: &syn::ExprCall) -> Checked<Content> {
-        let written = match &*call.func {
-            Expr::Path(path) => match &path.path.segments[0].arguments {
-                syn::PathArguments::AngleBracketed(list) => list.args.first(),
-                _ => None,
-            },
-            _ => None,
-        };
-        let Some(GenericArgument::Type(written)) = written else {
-            return self.fail(
-                Rule::Type,
-                call,
-                "`filled` needs the field's type",
-                "write `filled::<u32>()`",
-            );
-        };
-        let ty = match self.scope.resolve(written)? {
-            Type::Scalar(scalar) => FieldType::Scalar(scalar),
-            Type::Raw { .. } => FieldType::Scalar(Scalar::Pointer),
-            Type::Address(address) => FieldType::Address(address),
-            Type::Array(element, len) => {
-                FieldType::Array(self.scope.element(*element, written)?, len)
-            }
-            other => {
-                return self.fail(
-                    Rule::Type,
-                    written,
-                    format!("a helper cannot fill a `{other}`"),
-                    "use a type of a fixed size",
-                )
-            }
-        };
-        Ok((ty, Source::Elsewhere))
     }
 
     /// How a record keeps `value`. Strings, arrays and addresses are copied, never pointed at.

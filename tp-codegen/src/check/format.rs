@@ -98,6 +98,20 @@ impl<'a> Formats<'a> {
 
     /// `name=value` for each field.
     pub fn default_format(&mut self, at: Place) -> Checked<Format> {
+        let format = self.every_field(at)?;
+        self.finish(format, at)
+    }
+
+    /// The arguments of `TP_printk` as the author wrote them. Rust prints `name=value` instead.
+    pub fn raw(&mut self, block: &syn::ExprUnsafe) -> Checked<Format> {
+        let raw = Some(super::raw::code(block, self.body.scope.report)?);
+        Ok(Format {
+            raw,
+            ..self.every_field(block.place())?
+        })
+    }
+
+    fn every_field(&mut self, at: Place) -> Checked<Format> {
         let mut format = Format::default();
         for (index, field) in self.fields.iter().enumerate() {
             let is_bytes = matches!(&field.ty, FieldType::Array(element, _) if element.storage().width == Int::U8.width && !element.storage().is_char());
@@ -117,7 +131,7 @@ impl<'a> Formats<'a> {
                 &mut format,
             )?;
         }
-        self.finish(format, at)
+        Ok(format)
     }
 
     pub fn check(&mut self, call: &FormatCall, text: &LitStr) -> Checked<Format> {

@@ -37,6 +37,8 @@ pub(super) fn check(
         enums: Vec::new(),
         classes: Vec::new(),
         bare: Vec::new(),
+        prologue: Vec::new(),
+        epilogue: Vec::new(),
     };
     let Ok(mut options) = Options::parse(arguments, report) else {
         return system;

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::parse::Parse;
 
 use super::scope::Scope;
-use super::{constants, enums, event, externs, views};
+use super::{constants, enums, event, externs, raw, views};
 use crate::diagnostic::{Checked, Rule};
 use crate::model::System;
 use crate::syntax::{check_nesting, is_ident, name_of};
@@ -22,6 +22,20 @@ pub(super) fn check(items: Vec<Vec<TokenTree>>, scope: &mut Scope, system: &mut 
             .iter()
             .find_map(|token| KINDS.iter().position(|kind| is_ident(token, kind)));
         match kind {
+            Some(_) if declared_name(&item).is_some_and(|name| name == "_") => {
+                let follows_events = sorted
+                    .iter()
+                    .zip(KINDS)
+                    .any(|(items, kind)| kind == "fn" && !items.is_empty());
+                let blocks = if follows_events {
+                    &mut system.epilogue
+                } else {
+                    &mut system.prologue
+                };
+                each(vec![item], scope, |item, scope| {
+                    raw::item(&item, scope.report).map(|code| blocks.push(code))
+                });
+            }
             Some(kind) => sorted[kind].push(item),
             None => {
                 scope.report.add(

@@ -25,8 +25,18 @@ fn methods_of(ty: &Type) -> &'static [(&'static str, usize)] {
         Type::Scalar(Scalar::Enum(_)) => &[("raw", 0)],
         Type::Scalar(Scalar::Errno) => &[("to_errno", 0)],
         Type::Scalar(Scalar::Pointer | Scalar::Function) => &[("is_null", 0)],
+        Type::Scalar(scalar) if scalar.as_int() == Some(Int::UINT) => {
+            &[("min", 1), ("max", 1), ("major", 0), ("minor", 0)]
+        }
         Type::Scalar(scalar) if scalar.as_int().is_some() => &[("min", 1), ("max", 1)],
         Type::Raw { .. } => &[("is_null", 0), ("cast", 0)],
+        Type::Option(inner) if **inner == Type::CStr => &[
+            ("is_some", 0),
+            ("is_none", 0),
+            ("unwrap_or", 1),
+            ("map_or", 2),
+            ("as_ptr", 0),
+        ],
         Type::Option(_) => &[
             ("is_some", 0),
             ("is_none", 0),
@@ -35,7 +45,7 @@ fn methods_of(ty: &Type) -> &'static [(&'static str, usize)] {
         ],
         Type::Result(Some(_)) => &[("is_ok", 0), ("is_err", 0), ("unwrap_or", 1), ("map_or", 2)],
         Type::Result(None) => &[("is_ok", 0), ("is_err", 0)],
-        Type::Str => &[("len", 0), ("is_empty", 0)],
+        Type::Str => &[("len", 0), ("is_empty", 0), ("as_ptr", 0)],
         Type::Slice(_) => &[("len", 0), ("is_empty", 0), ("get", 1)],
         Type::Ref { target, .. } => match &**target {
             Type::Array(element, _) => match &**element {
@@ -87,6 +97,24 @@ impl Body<'_> {
                 };
                 Value::scalar(scalar.clone(), op.of([receiver.expr(), other.expr()]))
             }
+            ("major" | "minor", _) => {
+                let part = if name == "major" { "MAJOR" } else { "MINOR" };
+                Value::scalar(
+                    Scalar::Int(Int::UINT),
+                    Op::Builtin(part).of([receiver.expr()]),
+                )
+            }
+            ("as_ptr", _) if !self.in_format() => {
+                let target = Box::new(Type::Scalar(Scalar::Int(Int::CHAR)));
+                Value::new(
+                    Type::Raw {
+                        target,
+                        mutable: false,
+                    },
+                    [receiver.expr()],
+                )
+            }
+            ("as_ptr", _) => return self.cannot_follow(&receiver, &call.receiver),
             ("contains" | "intersects", _) => {
                 let mask = self.value_of(&call.args[0], &receiver.ty)?;
                 self.has_flags(receiver, mask, name == "contains", &call.args[0])?

@@ -15,6 +15,7 @@ mod event;
 mod expr;
 mod externs;
 mod fields;
+mod filled;
 mod format;
 mod header;
 mod items;
@@ -24,6 +25,7 @@ mod params;
 mod patterns;
 mod places;
 mod print;
+mod raw;
 mod record;
 mod scope;
 mod statements;
@@ -36,7 +38,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 
-use crate::diagnostic::{Checked, Diagnostic, Report};
+use crate::diagnostic::{Checked, Diagnostic, Report, Rule};
 use crate::model::System;
 use crate::syntax::attrs::Attrs;
 use crate::syntax::{check_nesting, Definition, Module};
@@ -84,6 +86,10 @@ fn check_module(
 
     // Any other attribute on the module is for rustc.
     let mut attrs = Attrs::new(&attributes, report);
+    let allowed = attrs.allowed();
+    report
+        .allows_odd_names
+        .set(allowed.contains(&Rule::ReservedName));
     let mut system = header::check(
         &module.name,
         definition.arguments,
@@ -91,7 +97,7 @@ fn check_module(
         linux,
         report,
     );
-    let mut scope = Scope::new(report, linux, &system.name, attrs.allowed());
+    let mut scope = Scope::new(report, linux, &system.name, allowed);
     items::check(module.items, &mut scope, &mut system);
     system.changes_at = scope.versions_named.take();
     Ok((

@@ -61,6 +61,8 @@ pub(super) fn check_c_name(ident: &Ident, what: &str, report: &Report) -> Checke
         "it is a C keyword"
     } else if is_kernel_macro(&name) {
         "it is a kernel macro, which the preprocessor would expand"
+    } else if report.allows_odd_names.get() {
+        return Ok(name);
     } else if !name.bytes().any(|byte| byte.is_ascii_lowercase()) {
         "the kernel keeps names without a lower-case letter for macros"
     } else if name.starts_with("__") {
@@ -73,7 +75,7 @@ pub(super) fn check_c_name(ident: &Ident, what: &str, report: &Report) -> Checke
 
 pub(super) fn check_field_name(ident: &Ident, report: &Report) -> Checked<String> {
     let name = check_c_name(ident, "a field", report)?;
-    if name.starts_with("common_") || name == "ent" {
+    if (name.starts_with("common_") && !report.allows_odd_names.get()) || name == "ent" {
         return reserved(
             ident,
             "a field",
@@ -111,7 +113,11 @@ fn reserved<T>(ident: &Ident, what: &str, why: &str, report: &Report) -> Checked
 
 /// Hands out the names of one probe's arguments and locals.
 #[derive(Default)]
-pub(super) struct CNames(HashSet<String>);
+pub(super) struct CNames {
+    given: HashSet<String>,
+    /// Raw C knows them only by the names that were written.
+    pub keep: bool,
+}
 
 impl CNames {
     /// `wanted`, with underscores added until it hides nothing. `is_declared` knows the views.
@@ -120,7 +126,9 @@ impl CNames {
         let is_taken = |name: &str| {
             is_in(PROBE_NAMES, name) || is_in(C_KEYWORDS, name) || is_kernel_macro(name)
         };
-        while is_taken(&name) || is_declared(&name) || !self.0.insert(name.clone()) {
+        while (!self.keep && (is_taken(&name) || is_declared(&name)))
+            || !self.given.insert(name.clone())
+        {
             name.push('_');
         }
         name

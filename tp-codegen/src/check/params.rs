@@ -38,6 +38,7 @@ impl Body<'_> {
             let mut attrs = Attrs::new(&typed.attrs, self.scope.report);
             let exists = self.scope.has(&mut attrs);
             let options = FieldOptions::take(&mut attrs, self.scope);
+            let perf = self.perf_role(&mut attrs);
             attrs.finish();
             if exists {
                 let name = name_of(ident);
@@ -52,12 +53,18 @@ impl Body<'_> {
                         .max
                         .and_then(|max| self.param(ident, &typed.ty, max)),
                 };
+                let param = param
+                    .and_then(|param| self.respelled(param, &options, perf, &signature, ident));
                 bound.push((name, param.clone()));
                 signature.params.extend(param);
             }
             written.push(WrittenParam {
                 ident,
-                options,
+                // That is the argument's spelling, and not its field's.
+                options: FieldOptions {
+                    c_type: None,
+                    ..options
+                },
                 exists,
             });
         }
@@ -67,6 +74,48 @@ impl Body<'_> {
                 .push((name, param.map(|param| value_of(&param, &signature))));
         }
         (signature, written)
+    }
+
+    fn perf_role(&self, attrs: &mut Attrs) -> Option<&'static str> {
+        let mut options = attrs.options("perf").ok()??;
+        let roles = [("task", "__perf_task"), ("count", "__perf_count")]
+            .map(|(word, wrapper)| options.word(word).then_some(wrapper));
+        options.finish();
+        roles[0].or(roles[1])
+    }
+
+    /// Applies `#[c_type]` and `#[perf]`, which say how C has the one argument.
+    fn respelled(
+        &self,
+        mut param: Param,
+        options: &FieldOptions,
+        perf: Option<&'static str>,
+        signature: &Signature,
+        at: &syn::Ident,
+    ) -> Checked<Param> {
+        match (&mut param.c_arguments[..], &options.c_type) {
+            (_, Some(_)) if signature.is_public => {
+                return self.fail(
+                    Rule::Type,
+                    at,
+                    "Rust could not be sure to pass what this `#[c_type]` takes",
+                    "remove it, or the `pub`",
+                )
+            }
+            ([only], c_type) => {
+                (only.c_type, only.perf) = (c_type.clone().unwrap_or(only.c_type.clone()), perf)
+            }
+            (_, None) if perf.is_none() => {}
+            _ => {
+                return self.fail(
+                    Rule::Type,
+                    at,
+                    format!("`{}` is two arguments in C", param.ty),
+                    "`#[c_type]` and `#[perf]` go on one",
+                )
+            }
+        }
+        Ok(param)
     }
 
     fn name_and_type<'f>(&self, input: &'f FnArg) -> Checked<(&'f syn::Ident, &'f syn::PatType)> {
@@ -122,6 +171,7 @@ impl Body<'_> {
         let c_arguments = c_parts.map(|(suffix, c_type)| CArgument {
             name: self.fresh_name(&format!("{name}{suffix}")),
             c_type,
+            perf: None,
         });
         Ok(Param {
             c_arguments: c_arguments.collect(),

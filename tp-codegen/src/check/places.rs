@@ -6,7 +6,7 @@ use syn::{Expr, RangeLimits};
 
 use super::body::Body;
 use super::value::{address_of, clamp, deref, int, Value};
-use crate::diagnostic::{suggest, Checked, Located, Rule};
+use crate::diagnostic::{suggest, Checked, Located, Missing, Rule};
 use crate::model::probe::{self, BinaryOp, Op};
 use crate::model::{Cfg, Int, Type};
 use crate::syntax::name_of;
@@ -61,10 +61,10 @@ impl Body<'_> {
             let help = suggest(
                 &wanted,
                 known,
-                "add it to the view, with the type that it has in C",
+                "add it to the view, or let `tpgen views` do so",
             );
-            return self.fail(
-                Rule::UnknownName,
+            return self.scope.report.unknown(
+                Missing::Member(name.clone(), wanted.clone()),
                 &field.member,
                 format!("the view `{name}` has no member `{wanted}`"),
                 help,

@@ -3,7 +3,7 @@
 //! Turns a checked value into pieces of text, keeping to what the kernel and libtraceevent both
 //! compute alike.
 
-use super::value::Value;
+use super::value::{int, Value};
 use crate::diagnostic::{Checked, Place, Report, Rule};
 use crate::model::print::{Format, Num, NumKind, Pad, Piece, Radix, Text};
 use crate::model::probe::{BinaryOp, Expr, Op};
@@ -13,6 +13,7 @@ use crate::syntax::format::Spec;
 /// The longest array that prints element by element, each an argument of `TP_printk`.
 const MAX_ELEMENTS: u32 = 32;
 
+const MINOR_BITS: u32 = 20;
 const COMPUTE_IN_ENTRY: &str = "compute it in a field of `Entry`, and print that";
 
 pub(super) struct Printer<'a> {
@@ -32,6 +33,15 @@ impl Printer<'_> {
                     spec,
                     value,
                 )?
+            }
+            // As the kernel prints any value that has no name.
+            (Type::Scalar(scalar @ Scalar::Enum(table)), _, None) if table.variants.is_empty() => {
+                let spec = Spec {
+                    kind: Some('x'),
+                    alternate: true,
+                    ..spec
+                };
+                return self.integer(self.num(expr)?, scalar, spec, value, format);
             }
             (Type::Scalar(Scalar::Enum(table)), _, None) => self.text_piece(
                 Text::Label(self.num(expr)?.cast(table.repr.unsigned()), table.clone()),
@@ -275,6 +285,19 @@ impl Printer<'_> {
             (Op::Convert(_, to), [operand], _) => Ok(self.num(operand)?.cast(to.storage())),
             (Op::ToHost(order, _) | Op::FromHost(order, _), [operand], _) => {
                 self.swap(*order, self.num(operand)?)
+            }
+            (Op::Builtin(name @ ("MAJOR" | "MINOR")), [device], _) => {
+                let (op, constant) = if *name == "MAJOR" {
+                    (BinaryOp::Shr, MINOR_BITS)
+                } else {
+                    (BinaryOp::BitAnd, (1 << MINOR_BITS) - 1)
+                };
+                let meaning =
+                    self.binary(op, Int::UINT, self.num(device)?, &int(constant, Int::UINT))?;
+                num(
+                    Int::UINT,
+                    NumKind::Macro(name, boxed(device)?, Box::new(meaning)),
+                )
             }
             (Op::Not, [operand], _) => num(Int::U8, NumKind::Not(boxed(operand)?)),
             (Op::Unary(op, ty), [operand], _) => num(*ty, NumKind::Unary(*op, boxed(operand)?)),

@@ -135,7 +135,7 @@ fn entry_fields(
         .collect();
     let left_to_helper = drafts
         .iter()
-        .find(|draft| matches!(&draft.field, Ok(Some(field)) if field.source == Source::Elsewhere));
+        .find(|draft| matches!(&draft.field, Ok(Some(field)) if matches!(field.source, Source::Elsewhere | Source::Declared(_))));
     match (&entry.rest, left_to_helper) {
         (Some(rest), _) => probe.filler = filler(rest, class, body).ok(),
         (None, Some(draft)) => {

@@ -42,8 +42,10 @@ pub(super) struct Scope<'a> {
 /// Where two generated names would collide.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Namespace {
-    /// Events and classes, and the `trace_…` functions named after them.
+    /// Events, and the `trace_…` functions named after them.
     Event,
+    /// An `#[event]` is a class too.
+    Class,
     RustType,
     CConstant,
     /// A helper that takes the entry has one record type.
@@ -126,7 +128,7 @@ impl<'a> Scope<'a> {
                 format!("{owner} is defined twice"),
                 "rename one, or part them with `#[since]` and `#[before]`",
             ),
-            Namespace::Event => (
+            Namespace::Event | Namespace::Class => (
                 format!("{owner} and {first} both need the C name `{name}`"),
                 "rename one",
             ),

@@ -5,7 +5,7 @@
 use syn::{GenericArgument, PathArguments};
 
 use super::scope::Scope;
-use crate::diagnostic::{suggest, Checked, Rule};
+use crate::diagnostic::{suggest, Checked, Missing, Rule};
 use crate::model::{Address, ByteOrder, Int, Scalar, Type, Width};
 use crate::syntax::name_of;
 
@@ -254,11 +254,12 @@ impl Scope<'_> {
                     known,
                     format!("declare it: `#[view] struct {name} {{ … }}`"),
                 );
-                (
-                    Rule::UnknownName,
+                return self.report.unknown(
+                    Missing::Type(name.clone()),
+                    ident,
                     format!("there is no type `{name}`"),
                     help,
-                )
+                );
             }
         };
         self.report.fail(rule, ident, message, help)

@@ -78,7 +78,7 @@ pub(super) fn declare(item: DeriveInput, scope: &mut Scope) -> Checked<Option<De
         return Ok(None);
     }
     let mut options = view_options(&mut attrs, &item.ident, scope)?;
-    let is_typedef = options.word("typedef");
+    let (is_typedef, declare) = (options.word("typedef"), options.word("declare"));
     options.finish();
     let cfg = attrs.cfg();
     attrs.ignore_remarks();
@@ -106,6 +106,7 @@ pub(super) fn declare(item: DeriveInput, scope: &mut Scope) -> Checked<Option<De
         place: (&item.ident).place(),
         c,
         cfg,
+        declare,
         members: Vec::new(),
     };
     Ok(Some(Declared { view, members }))

@@ -45,6 +45,10 @@ pub struct System {
     pub classes: Vec<Class>,
     /// Its tracepoints that have no event.
     pub bare: Vec<Bare>,
+    /// Raw C that goes before its events.
+    pub prologue: Vec<String>,
+    /// Raw C that goes after them.
+    pub epilogue: Vec<String>,
 }
 
 impl System {
@@ -190,6 +194,8 @@ pub struct CArgument {
     pub name: String,
     /// Its C type.
     pub c_type: String,
+    /// `__perf_task` or `__perf_count`, if perf takes it for that.
+    pub perf: Option<&'static str>,
 }
 
 /// A field of a record.
@@ -201,8 +207,25 @@ pub struct Field {
     pub docs: Vec<String>,
     /// What it holds.
     pub ty: FieldType,
+    /// Its `#[c_type]`.
+    pub c_type: Option<String>,
     /// Where the probe takes it from.
     pub source: probe::Source,
+}
+
+impl Field {
+    /// As its line in the `format` file has it, such as `u8 gid[16]`.
+    pub fn declaration(&self) -> String {
+        let (name, element) = (
+            &self.name,
+            self.c_type.clone().unwrap_or(self.ty.c_element()),
+        );
+        match self.ty.array_len() {
+            Some(len) => format!("{element} {name}[{len}]"),
+            None if self.ty.is_dynamic() => format!("__data_loc {element}[] {name}"),
+            None => format!("{element} {name}"),
+        }
+    }
 }
 
 /// A condition on the kernel's configuration.

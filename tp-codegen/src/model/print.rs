@@ -16,6 +16,8 @@ use super::{ByteOrder, Enum, Int};
 pub struct Format {
     /// No two literals are next to each other.
     pub pieces: Vec<Piece>,
+    /// C for the whole of `TP_printk`, which the kernel prints in place of the pieces.
+    pub raw: Option<String>,
 }
 
 /// A part of a record's text.
@@ -111,6 +113,8 @@ pub enum NumKind {
     Swap(ByteOrder, Box<Num>),
     /// The operand, truncated or extended as `as` does.
     Cast(Box<Num>),
+    /// A kernel macro, its argument, and what it computes from that.
+    Macro(&'static str, Box<Num>, Box<Num>),
     /// Whether the operand is zero.
     Not(Box<Num>),
     /// An operator on an operand of the same type.
@@ -128,7 +132,11 @@ impl Num {
             NumKind::Const(_) | NumKind::Field(_) | NumKind::Element(..) | NumKind::Len(_) => {
                 Vec::new()
             }
-            NumKind::Swap(_, a) | NumKind::Cast(a) | NumKind::Not(a) | NumKind::Unary(_, a) => {
+            NumKind::Swap(_, a)
+            | NumKind::Cast(a)
+            | NumKind::Macro(_, _, a)
+            | NumKind::Not(a)
+            | NumKind::Unary(_, a) => {
                 vec![a]
             }
             NumKind::Binary(_, a, b) => vec![a, b],

@@ -43,6 +43,10 @@ pub enum Source {
     },
     /// A pointer to a `struct va_format`.
     Formatted(Expr),
+    /// A call that is handed the field, and assigns it.
+    FilledBy(Expr),
+    /// Raw C declares it, and [`Probe::filler`] assigns it.
+    Declared(String),
     /// [`Probe::before`] or [`Probe::filler`] assigns it.
     Elsewhere,
 }
@@ -245,10 +249,13 @@ impl Source {
     /// The expressions in it.
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
-            Source::Value(expr) | Source::Whole(expr) | Source::Formatted(expr) => vec![expr],
+            Source::Value(expr)
+            | Source::Whole(expr)
+            | Source::Formatted(expr)
+            | Source::FilledBy(expr) => vec![expr],
             Source::Elements(elements) => elements.iter().collect(),
             Source::Counted { from, count } => vec![from, count],
-            Source::Elsewhere => Vec::new(),
+            Source::Elsewhere | Source::Declared(_) => Vec::new(),
         }
     }
 }

@@ -205,7 +205,7 @@ pub struct Enum {
     pub repr: Int,
     /// For flags, what prints between two of them.
     pub separator: Option<String>,
-    /// At least one, with distinct values. Flags are masks that do not overlap.
+    /// Their values are distinct. Only a view may have none.
     pub variants: Vec<Variant>,
 }
 

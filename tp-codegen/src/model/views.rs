@@ -33,6 +33,8 @@ pub struct Struct {
     pub c: String,
     /// The configurations that have it.
     pub cfg: Option<Cfg>,
+    /// Whether the header declares it even though it has members: `#[view(declare)]`.
+    pub declare: bool,
     /// None, for a type that is only pointed at.
     pub members: Vec<Member>,
 }

@@ -337,6 +337,8 @@ pub(crate) const RECORD_OPTIONS: [&str; 2] = ["compact", "zero_padding"];
 pub(crate) struct FormatCall {
     pub options: Vec<Ident>,
     pub format: Option<LitStr>,
+    /// An `unsafe { c!("…") }` in place of the format.
+    pub raw: Option<syn::ExprUnsafe>,
     pub positional: Vec<Expr>,
     pub named: Vec<(Ident, Expr)>,
 }
@@ -347,8 +349,12 @@ impl Parse for FormatCall {
         while !input.is_empty() {
             if call.format.is_none() && input.peek(syn::Ident) {
                 call.options.push(input.parse()?);
-            } else if call.format.is_none() {
+            } else if call.format.is_none() && input.peek(Token![unsafe]) {
+                call.raw = Some(input.parse()?);
+            } else if call.format.is_none() && call.raw.is_none() {
                 call.format = Some(input.parse()?);
+            } else if call.raw.is_some() {
+                return Err(input.error("a raw format has its arguments inside it"));
             } else if input.peek(syn::Ident) && input.peek2(Token![=]) && !input.peek2(Token![==]) {
                 let name = input.parse()?;
                 input.parse::<Token![=]>()?;

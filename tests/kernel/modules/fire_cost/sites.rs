@@ -2,10 +2,10 @@
 
 //! Call sites of generated events, and of the same events through the kernel's `declare_trace!`.
 
-#![allow(missing_docs)]
+#![allow(missing_docs, clippy::macro_metavars_in_unsafe)]
 
 // A copy of the kernel's file, which makes the macro look for `bindings` in this crate.
-#[allow(unreachable_pub, clippy::macro_metavars_in_unsafe)]
+#[allow(unreachable_pub)]
 mod kernel_tracepoint;
 mod rust_driver;
 

@@ -155,7 +155,9 @@ fn every_reader_gets_the_values_that_were_passed() {
     assert_eq!(read("filtered"), filtered);
     let hist = results.read("hist").replace(' ', "");
     assert!(
-        hist.contains("{id:7}hitcount:1\n{id:8}hitcount:1\n"),
+        ["{id:7}hitcount:1\n", "{id:8}hitcount:1\n", "Hits:2\n"]
+            .iter()
+            .all(|line| hist.contains(line)),
         "{hist}"
     );
 }

@@ -15,20 +15,30 @@ pub(super) fn write(out: &mut Writer, system: &System, uses: &Uses) {
         .views
         .structs
         .iter()
-        .filter(|view| uses.structs.contains(&view.name))
+        .filter(|view| view.declare || uses.structs.contains(&view.name))
     {
-        let may_be_undeclared =
-            system.within.is_some() || view.members.is_empty() || view.cfg.is_some();
+        let may_be_undeclared = view.declare
+            || system.within.is_some()
+            || view.members.is_empty()
+            || view.cfg.is_some();
         if may_be_undeclared && view.c != view.name {
             out.line(format!("{};", view.c));
         }
     }
+    raw_blocks(out, &system.prologue);
     own_types(out, system, uses);
     out.blank();
     for helper in &system.views.helpers {
         if let (Some(linkage), Some(class)) = (helper.prototype, uses.helpers.get(&helper.name)) {
             prototype(out, helper, linkage, *class);
         }
+    }
+}
+
+pub(super) fn raw_blocks(out: &mut Writer, blocks: &[String]) {
+    for block in blocks {
+        out.blank();
+        out.raw(block, 0);
     }
 }
 

@@ -128,7 +128,9 @@ fn call_side(out: &mut Writer, system: &System, signature: &Signature, condition
             .map(|argument| {
                 (
                     declare(&argument.c_type, &argument.name),
-                    argument.name.clone(),
+                    argument.perf.map_or(argument.name.clone(), |perf| {
+                        format!("{perf}({})", argument.name)
+                    }),
                 )
             })
             .unzip(),
@@ -146,6 +148,9 @@ fn call_side(out: &mut Writer, system: &System, signature: &Signature, condition
 
 fn printk(out: &mut Writer, system: &System, class: &Class, format: &Format) {
     const START: &str = "TP_printk(";
+    if let Some(raw) = &format.raw {
+        return out.raw(&format!("{START}{})", raw.trim()), START.len());
+    }
     let (text, arguments) = Printk {
         system,
         fields: &class.fields,

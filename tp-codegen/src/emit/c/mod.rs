@@ -72,6 +72,7 @@ pub fn header(system: &System, origin: &Origin) -> String {
         .iter()
         .for_each(|bare| event::bare(&mut out, system, bare));
 
+    declarations::raw_blocks(&mut out, &system.epilogue);
     out.blank();
     out.line(format!("#endif /* {guard} */"));
     out.blank();

@@ -332,6 +332,10 @@ impl Printk<'_> {
                 )
             }
             NumKind::Cast(operand) => cast(self.unsigned(operand), num.ty),
+            NumKind::Macro(name, operand, _) => Number {
+                code: Code::atom(format!("{name}({})", self.unsigned(operand).text)),
+                clean: true,
+            },
             NumKind::Not(operand) => Number {
                 code: prefixed("!", self.unsigned(operand)),
                 clean: true,

@@ -11,7 +11,14 @@ use crate::model::{Class, Field, FieldType, Scalar, System, Width};
 use crate::Linux;
 
 pub(super) fn field(out: &mut Writer, system: &System, field: &Field) {
-    let (name, element) = (field.name.clone(), field.ty.c_element());
+    out.comment(&field.docs);
+    if let Source::Declared(declaration) = &field.source {
+        return out.raw(declaration, 0);
+    }
+    let (name, element) = (
+        field.name.clone(),
+        field.c_type.clone().unwrap_or(field.ty.c_element()),
+    );
     let text = |expr| Exprs(system).text(expr, Use::Assigned);
     let (kind, arguments) = match (&field.ty, &field.source, field.ty.array_len()) {
         (.., Some(len)) => ("__array", vec![element, name, len.to_string()]),
@@ -55,7 +62,6 @@ pub(super) fn field(out: &mut Writer, system: &System, field: &Field) {
         _ if field.ty.element().is_bitwise() => ("__field_struct", vec![element, name]),
         _ => ("__field", vec![element, name]),
     };
-    out.comment(&field.docs);
     out.call(kind, &arguments, "");
 }
 
@@ -125,11 +131,7 @@ fn statements(out: &mut Writer, system: &System, stmts: &[Stmt]) {
 
 fn run(out: &mut Writer, system: &System, expr: &Expr) {
     match &expr.op {
-        Op::Raw(code) => code
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .for_each(|line| out.line(line)),
+        Op::Raw(code) => out.raw(code, 0),
         Op::Call(_) => out.line(format!("{};", Exprs(system).text(expr, Use::Exact))),
         _ => out.line(format!(
             "(void){};",
@@ -182,7 +184,8 @@ fn assign(out: &mut Writer, system: &System, field: &Field) {
         format!("__get_dynamic_array_len({name})"),
     );
     match (&field.source, &field.ty) {
-        (Source::Elsewhere, _) => {}
+        (Source::Elsewhere | Source::Declared(_), _) => {}
+        (Source::FilledBy(call), _) => run(out, system, call),
         (Source::Value(value), _) => out.assign(&place, &text(value)),
         (Source::Elements(values), ty) => {
             let (from, to) = (ty.element(), Scalar::Int(ty.element().storage()));

@@ -109,6 +109,8 @@ impl<'a> Uses<'a> {
                 .entry(helper.clone())
                 .or_insert(class)
                 .is_some(),
+            Op::Builtin("MAJOR" | "MINOR") => self.includes.insert("linux/kdev_t.h"),
+            Op::Builtin("READ_ONCE") => self.includes.insert("linux/compiler.h"),
             Op::Builtin(_) => self.includes.insert("linux/err.h"),
             Op::Min(_) | Op::Max(_) => self.includes.insert("linux/minmax.h"),
             Op::StrLen(_) | Op::BoundedStrLen(_) => self.includes.insert("linux/string.h"),
@@ -121,7 +123,7 @@ impl<'a> Uses<'a> {
     }
 
     fn format(&mut self, format: &Format) {
-        for piece in &format.pieces {
+        for piece in format.pieces.iter().filter(|_| format.raw.is_none()) {
             match piece {
                 Piece::Int(num, ..) => self.num(num),
                 Piece::Text(text, ..) => self.text(text),
@@ -149,6 +151,9 @@ impl<'a> Uses<'a> {
         if let NumKind::Swap(order, _) = num.kind {
             self.swaps.insert((order, num.ty.width));
             self.includes.insert("asm/byteorder.h");
+        }
+        if let NumKind::Macro(name, ..) = num.kind {
+            self.op(&Op::Builtin(name), None);
         }
         num.operands()
             .into_iter()

@@ -42,6 +42,21 @@ impl Writer {
         }
     }
 
+    /// The author's own C, without the margin that it has in the Rust file. Lines after the first
+    /// start `hang` columns further in.
+    pub fn raw(&mut self, code: &str, hang: usize) {
+        let lines = code.trim_start_matches('\n').trim_end().lines();
+        for (index, line) in lines
+            .map(|line| line.trim_start_matches(' ').trim_end())
+            .enumerate()
+        {
+            match line {
+                "" => self.blank(),
+                _ => self.line_at(self.column() + if index == 0 { 0 } else { hang }, line),
+            }
+        }
+    }
+
     /// Adds to the last line.
     pub fn append(&mut self, text: &str) {
         self.text.insert_str(self.text.len() - 1, text);

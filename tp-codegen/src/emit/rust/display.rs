@@ -169,7 +169,7 @@ impl Printer<'_> {
             }
             NumKind::Swap(ByteOrder::Big, _) => quote!(#ty::from_be(#a)),
             NumKind::Swap(ByteOrder::Little, _) => quote!(#ty::from_le(#a)),
-            NumKind::Cast(_) => quote!((#a as #ty)),
+            NumKind::Cast(_) | NumKind::Macro(..) => quote!((#a as #ty)),
             NumKind::Not(_) => quote!(((#a == 0) as u8)),
             NumKind::Unary(UnaryOp::Neg, _) => quote!(#ty::wrapping_neg(#a)),
             NumKind::Unary(UnaryOp::Complement, _) => quote!((!#a)),

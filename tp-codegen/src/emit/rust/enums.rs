@@ -51,10 +51,17 @@ pub(super) fn definition(definition: &Enum) -> TokenStream {
             }
         }
     });
+    let (repr, bits) = match names.is_empty() {
+        true => (None, quote!(match self {})),
+        false => (
+            Some(quote!(#[repr(#repr)])),
+            quote!(self as #unsigned as u64),
+        ),
+    };
     quote! {
         #about
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(#repr)]
+        #repr
         pub enum #name {
             #(#variants,)*
         }
@@ -65,7 +72,7 @@ pub(super) fn definition(definition: &Enum) -> TokenStream {
 
             #[inline]
             fn bits(self) -> u64 {
-                self as #unsigned as u64
+                #bits
             }
         }
 

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! `tpgen views`
+
+use std::process::ExitCode;
+
+use tpgen::generate::{self, Output, Overwrite};
+use tpgen::{Definitions, Error, Linux, Source};
+
+use super::{print, Defs, Kernel, Outcome};
+
+/// Add the views that events need to their file, from a kernel tree
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tpgen views my_events.rs --kernel ~/linux-build
+  tpgen views my_events.rs --kernel ~/linux-build --dry-run")]
+pub struct Views {
+    #[command(flatten)]
+    defs: Defs,
+
+    #[command(flatten)]
+    kernel: Kernel,
+
+    /// Print a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Views {
+    pub fn run(self, linux: Option<Linux>) -> Outcome {
+        let tree = self.kernel.open()?;
+        let linux = linux.unwrap_or(tree.linux);
+        let (mut completed, mut changed) = (Vec::new(), Vec::new());
+        for source in self
+            .defs
+            .defs
+            .iter()
+            .map(|argument| Source::find(argument))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat()
+        {
+            let text = tp_tree::views::complete(&source.text, &tree, linux, &[source.folder()])?;
+            if text != *source.text {
+                let path = source
+                    .path
+                    .canonicalize()
+                    .map_err(Error::io(&source.path))?;
+                let output = Output {
+                    path: path.file_name().unwrap_or_default().into(),
+                    text: source.as_saved(&text)?,
+                };
+                changed.push((output, path.with_file_name("")));
+            }
+            completed.push(Source::new(source.path, &text));
+        }
+        for (output, folder) in changed {
+            print(match self.dry_run {
+                true => generate::diff(&[output], &folder)?,
+                false => format!(
+                    "wrote {}\n",
+                    generate::write(&[output], &folder, Overwrite::Any)?[0].display()
+                ),
+            })?;
+        }
+        // What no view can mend is reported as `check` would.
+        super::show(&Definitions::from_sources(completed, linux)?.warnings);
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Asks libclang for the types and values of C expressions, in a real translation unit.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use clang::diagnostic::Severity;
+use clang::{Clang, Entity, EntityKind, EvaluationResult, Index, Unsaved};
+
+use super::CType;
+use crate::{Error, Stage, Unit};
+
+/// An expression, and what surrounds it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Question {
+    /// The parameters of the function that it is in, if any.
+    pub params: String,
+    /// The declarations before it.
+    pub locals: String,
+    /// An `#if` around it.
+    pub condition: Option<String>,
+    pub expression: String,
+}
+
+impl Question {
+    pub fn new(expression: impl Into<String>) -> Question {
+        Question {
+            expression: expression.into(),
+            ..Question::default()
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Answer {
+    pub ty: CType,
+    pub value: Option<i128>,
+    /// The width of the bitfield that it is.
+    pub bits: Option<u32>,
+    /// What it names, if it is a name and nothing more.
+    pub names: Option<EntityKind>,
+    /// The string literal that it is, or that the variable starts with, as C writes it.
+    pub literal: Option<String>,
+}
+
+/// An answer or the compiler's error. A question whose `#if` is false has none.
+pub(crate) type Reply = Option<Result<Answer, String>>;
+
+/// A C file that questions are appended to.
+pub(crate) struct Oracle<'a> {
+    stage: &'a Stage,
+    file: PathBuf,
+    arguments: Vec<String>,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(stage: &'a Stage, unit: &Unit) -> Result<Self, Error> {
+        let mut arguments = stage.clang_arguments(unit)?;
+        arguments.extend(["-ferror-limit=0", "-fspell-checking"].map(String::from));
+        Ok(Oracle {
+            stage,
+            file: stage.file(unit),
+            arguments,
+        })
+    }
+
+    /// Fails with the compiler's messages if the file itself does not compile.
+    pub fn ask(&self, questions: &[Question]) -> Result<Vec<Reply>, Error> {
+        let own = std::fs::read_to_string(&self.file).map_err(Error::io(&self.file))?;
+        let (text, lines) = with_questions(&own, questions);
+        // The bindings allow one instance at a time.
+        static ONE: Mutex<()> = Mutex::new(());
+        let _one = ONE.lock();
+        let clang = Clang::new()
+            .map_err(|_| Error::Missing("install libclang, or set LIBCLANG_PATH".into()))?;
+        let index = Index::new(&clang, false, false);
+        let mut parser = index.parser(&self.file);
+        let parsed = parser
+            .arguments(&self.arguments)
+            .unsaved(&[Unsaved::new(&self.file, text)])
+            .parse();
+        let parsed = parsed.map_err(|fault| {
+            Error::Missing(format!(
+                "libclang cannot take this tree's flags ({fault}); install a newer one"
+            ))
+        })?;
+
+        let (mut replies, mut faults) = (HashMap::new(), String::new());
+        for diagnostic in parsed
+            .get_diagnostics()
+            .iter()
+            .filter(|diagnostic| diagnostic.get_severity() >= Severity::Error)
+        {
+            let place = diagnostic.get_location().get_expansion_location();
+            let path = place.file.map(|file| file.get_path()).unwrap_or_default();
+            if path == self.file && place.line as usize > own.lines().count() {
+                replies
+                    .entry(place.line)
+                    .or_insert(Err(diagnostic.get_text()));
+            } else {
+                faults += &self.stage.tidy(&format!(
+                    "\n{}:{}:{}: error: {}",
+                    path.display(),
+                    place.line,
+                    place.column,
+                    diagnostic.get_text()
+                ));
+            }
+        }
+        if !faults.is_empty() {
+            return Err(Error::Input(format!("the C does not compile:{faults}")));
+        }
+        let functions = parsed.get_entity().get_children().into_iter().rev();
+        let functions = functions.take_while(|function| {
+            function
+                .get_name()
+                .is_some_and(|name| name.starts_with("tpgen_ask"))
+                || function.is_in_main_file()
+        });
+        for statement in functions
+            .filter_map(|function| function.get_children().pop())
+            .flat_map(|body| body.get_children())
+        {
+            if let (Some(place), Some(answer)) = (statement.get_range(), answer(statement)) {
+                replies
+                    .entry(place.get_start().get_expansion_location().line)
+                    .or_insert(Ok(answer));
+            }
+        }
+        Ok(lines
+            .iter()
+            .map(|line| replies.get(line).cloned())
+            .collect())
+    }
+}
+
+/// The text, and the line of each question in it.
+fn with_questions(own: &str, questions: &[Question]) -> (String, Vec<u32>) {
+    let mut text: Vec<String> = own.lines().map(String::from).collect();
+    let mut lines = Vec::new();
+    for group in questions.chunk_by(|a, b| (&a.params, &a.locals) == (&b.params, &b.locals)) {
+        let Question { params, locals, .. } = &group[0];
+        text.push(format!(
+            "void tpgen_ask{}({}) {{ {locals}",
+            text.len(),
+            if params.is_empty() { "void" } else { params }
+        ));
+        for question in group {
+            text.push(
+                question
+                    .condition
+                    .as_ref()
+                    .map_or(String::new(), |condition| format!("#if {condition}")),
+            );
+            text.push(format!("({});", question.expression));
+            lines.push(text.len() as u32);
+            text.extend(question.condition.as_ref().map(|_| "#endif".into()));
+        }
+        text.push("}".into());
+    }
+    (text.join("\n") + "\n", lines)
+}
+
+fn answer(mut statement: Entity) -> Option<Answer> {
+    // C converts a value that it drops, and the type before that is wanted.
+    while statement.get_kind() == EntityKind::UnexposedExpr {
+        statement = statement.get_child(0)?;
+    }
+    let mut core =
+        Some(statement).filter(|statement| statement.get_kind() == EntityKind::ParenExpr)?;
+    while core.get_kind() == EntityKind::ParenExpr {
+        core = core.get_child(0)?;
+    }
+    let named = core.get_reference().filter(|_| {
+        matches!(
+            core.get_kind(),
+            EntityKind::DeclRefExpr | EntityKind::MemberRefExpr
+        )
+    });
+    let literal = [core]
+        .into_iter()
+        .chain(named.iter().flat_map(Entity::get_children))
+        .find(|child| child.get_kind() == EntityKind::StringLiteral);
+    Some(Answer {
+        ty: CType::new(statement.get_type()?),
+        value: match statement.evaluate() {
+            Some(EvaluationResult::SignedInteger(value)) => Some(value.into()),
+            Some(EvaluationResult::UnsignedInteger(value)) => Some(value.into()),
+            _ => None,
+        },
+        bits: named
+            .and_then(|named| named.get_bit_field_width())
+            .map(|bits| bits as u32),
+        names: named.map(|named| named.get_kind()),
+        literal: literal.and_then(|literal| literal.get_name()),
+    })
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Each header through Kbuild at `W=1`: alone, and with its events defined.
+
+use super::{Subject, Verdict};
+use crate::{Compiled, Error, Header, Stage};
+
+/// A sparse that gave up on the kernel's own headers would look like one that found nothing.
+const CANARY: &str = "#ifdef __CHECKER__\nstatic u32 tpgen_canary(__be32 tpgen_value) { return tpgen_value; }\n#endif\n";
+const CANARY_REPORT: &str = "tpgen_value";
+
+/// The compiler's verdict, and sparse's.
+pub(super) fn check(
+    stage: &Result<Stage, Error>,
+    subjects: &[Subject],
+    with_sparse: bool,
+) -> [Verdict; 2] {
+    let stage = match stage {
+        Ok(stage) => stage,
+        Err(error) => return [error.into(), error.into()],
+    };
+    let sparse = std::env::var_os("CHECK")
+        .map_or_else(|| which::which("sparse"), which::which)
+        .ok()
+        .filter(|_| with_sparse);
+    let mut variables = vec!["W=1".into()];
+    variables.extend(sparse.iter().flat_map(|sparse| {
+        [
+            "C=1".into(),
+            format!("CHECK={}", sparse.display()),
+            "CF=-fmax-warnings=unlimited".into(),
+        ]
+    }));
+
+    let (mut units, mut headers, mut verdicts) = (Vec::new(), Vec::new(), Vec::new());
+    for Subject { header, .. } in subjects {
+        for unit in [stage.declaring(header), stage.instantiating(header, CANARY)] {
+            match unit {
+                Ok(unit) => {
+                    units.push(unit);
+                    headers.push(header);
+                }
+                Err(error) => verdicts.push([(&error).into(), (&error).into()]),
+            }
+        }
+    }
+    match stage.compile(&units, &variables) {
+        Ok(results) => {
+            let results = results.iter().zip(units.iter().zip(headers));
+            verdicts.extend(results.map(|(compiled, (unit, header))| {
+                [
+                    of_compiler(compiled, header),
+                    of_sparse(
+                        compiled,
+                        header,
+                        sparse.is_some(),
+                        unit.name.ends_with("_create"),
+                    ),
+                ]
+            }));
+        }
+        Err(error) => verdicts.push([(&error).into(), (&error).into()]),
+    }
+    [0, 1].map(|tool| {
+        Verdict::worst(
+            verdicts
+                .iter()
+                .map(|pair: &[Verdict; 2]| pair[tool].clone()),
+        )
+    })
+}
+
+/// Whether a line of a message is placed in the header. The tree's other files are not its fault.
+fn is_placed_in(header: &Header, line: &str) -> bool {
+    let file = line.split(':').next().unwrap_or_default();
+    let tail: Vec<_> = header
+        .path
+        .rsplit('/')
+        .take(if header.include_path.is_none() { 2 } else { 1 })
+        .collect();
+    !line.contains("ncluded ")
+        && !line.starts_with(' ')
+        && file.rsplit('/').take(tail.len()).eq(tail)
+}
+
+fn of_compiler(compiled: &Compiled, header: &Header) -> Verdict {
+    match compiled.succeeded
+        && !compiled
+            .messages
+            .lines()
+            .any(|line| is_placed_in(header, line))
+    {
+        true => Verdict::Passed,
+        false => Verdict::Failed(compiled.messages.clone()),
+    }
+}
+
+fn of_sparse(
+    compiled: &Compiled,
+    header: &Header,
+    is_installed: bool,
+    has_canary: bool,
+) -> Verdict {
+    match &compiled.checker_messages {
+        _ if !is_installed => Verdict::NotRun("install sparse, or name it in CHECK".into()),
+        _ if !compiled.succeeded => Verdict::NotRun("the header must compile first".into()),
+        Some(messages) if !has_canary || messages.contains(CANARY_REPORT) => Verdict::of(
+            messages
+                .lines()
+                .filter(|line| is_placed_in(header, line))
+                .map(|line| format!("{line}\n"))
+                .collect(),
+        ),
+        _ => Verdict::NotRun(
+            "this sparse is too old for this kernel; name a newer one in CHECK".into(),
+        ),
+    }
+}

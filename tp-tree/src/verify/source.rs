@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! The checks that read the tree's source and compile nothing.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use super::{row, Row, Subject, Verdict};
+use crate::tree::{run, write};
+use crate::{Error, Header, Tree};
+
+pub(super) fn checks(tree: &Tree, subjects: &[Subject]) -> Vec<Row> {
+    let verdict =
+        |result: Result<String, Error>| result.map_or_else(|error| (&error).into(), Verdict::of);
+    vec![
+        row("checkpatch", verdict(checkpatch(tree, subjects))),
+        row(
+            "names are free in the tree",
+            verdict(taken_names(tree, subjects)),
+        ),
+        row(
+            "found with and without O=",
+            Verdict::worst(
+                subjects
+                    .iter()
+                    .map(|subject| include_flag(tree, &subject.header)),
+            ),
+        ),
+    ]
+}
+
+/// Its errors. The `TRACE_EVENT` idiom itself draws warnings.
+fn checkpatch(tree: &Tree, subjects: &[Subject]) -> Result<String, Error> {
+    let script = tree.source.join("scripts/checkpatch.pl");
+    if !script.exists() {
+        return Err(Error::Missing(
+            "this tree has no scripts/checkpatch.pl; name the source".into(),
+        ));
+    }
+    let folder = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
+    subjects.iter().try_for_each(|subject| {
+        write(
+            &folder.path().join(&subject.header.path),
+            &subject.header.text,
+        )
+    })?;
+    let mut perl = Command::new("perl");
+    perl.arg(script)
+        .args(["--no-tree", "--emacs", "--show-types", "--file"])
+        .current_dir(&folder);
+    let (_, report) = run(perl.args(subjects.iter().map(|subject| &subject.header.path)))?;
+    if report
+        .lines()
+        .filter(|line| line.starts_with("total: "))
+        .count()
+        != subjects.len()
+    {
+        return Err(Error::Missing(format!(
+            "checkpatch does not run here: {}",
+            report.lines().next().unwrap_or_default()
+        )));
+    }
+    Ok(report
+        .lines()
+        .filter(|line| line.contains(" ERROR:"))
+        .map(|line| format!("{line}\n"))
+        .collect())
+}
+
+/// The tracepoints that a header's text seems to define, each with its line. It cannot see a name
+/// that a macro pastes together.
+fn tracepoints(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).filter_map(|(number, line)| {
+        let (name, arguments) = line.split_once('(')?;
+        let mut arguments = arguments.split([',', ')']).map(str::trim);
+        match name {
+            _ if name.contains([' ', '\t']) || name.contains("CLASS") || name.contains("FLAGS") => {
+                None
+            }
+            _ if name.starts_with("DEFINE_EVENT") => arguments.nth(1),
+            _ if name.contains("EVENT") || name.starts_with("DECLARE_TRACE") => arguments.next(),
+            _ => None,
+        }
+        .map(|name| (number, name))
+    })
+}
+
+fn taken_names(tree: &Tree, subjects: &[Subject]) -> Result<String, Error> {
+    if !tree.source.join("Kconfig").exists() {
+        return Err(Error::Missing(
+            "a headers package lacks the drivers' events; name the source".into(),
+        ));
+    }
+    let (_, files) = run(Command::new("grep")
+        .args(["-rlF", "--include=*.h", "trace/define_trace.h", "."])
+        .current_dir(&tree.source))?;
+    let mut faults = String::new();
+    for file in files.lines().filter_map(|line| line.strip_prefix("./")) {
+        let text =
+            String::from_utf8_lossy(&fs::read(tree.source.join(file)).map_err(Error::io(file))?)
+                .into_owned();
+        for Subject {
+            header,
+            tracepoints: ours,
+            ..
+        } in subjects
+        {
+            let shared: Vec<_> = tracepoints(&text)
+                .filter(|(_, name)| ours.iter().any(|ours| ours == name))
+                .collect();
+            if file != header.path {
+                faults.extend(shared.iter().map(|(line, name)| {
+                    format!(
+                        "{file}:{line}: the tree already has a tracepoint `{name}`; rename yours\n"
+                    )
+                }));
+            } else if shared.is_empty() && !text.contains(tp_codegen::emit::c::MARKER) {
+                faults += &format!("{file}: the tree has other events in this file; rename the system, or give it a `path`\n");
+            }
+        }
+    }
+    Ok(faults)
+}
+
+/// Kbuild adds the source folder to the include path by itself only under `O=`.
+fn include_flag(tree: &Tree, header: &Header) -> Verdict {
+    let folder = Path::new(&header.path).with_file_name("");
+    if !header.needs_include_flag() || folder.as_os_str().is_empty() {
+        return Verdict::Passed;
+    }
+    let Some(makefile) = ["Kbuild", "Makefile"]
+        .iter()
+        .find_map(|name| fs::read_to_string(tree.source.join(&folder).join(name)).ok())
+    else {
+        return Verdict::NotRun(format!(
+            "the tree has no Makefile in {}; it will need -I$(src)",
+            folder.display()
+        ));
+    };
+    let makefile = makefile.replace("-I ", "-I").replace("$(srctree)/", "");
+    Verdict::of(match makefile.contains("-I$(src)") {
+        true => String::new(),
+        false => format!("{}: with this `include_path` it builds only under O=; remove that option, or add -I$(src) to the Makefile\n", header.path),
+    })
+}
