@@ -6,6 +6,7 @@ mod abi;
 mod check;
 mod decode;
 mod generate;
+mod import;
 mod init;
 mod layout;
 mod manual;
@@ -49,6 +50,7 @@ enum Command {
     Check(check::Check),
     Verify(verify::Verify),
     Views(views::Views),
+    Import(import::Import),
     Init(init::Init),
     Layout(layout::Layout),
     Abi(abi::AbiCommand),
@@ -64,6 +66,7 @@ impl Cli {
             Command::Check(command) => command.run(self.linux),
             Command::Verify(command) => command.run(self.linux),
             Command::Views(command) => command.run(self.linux),
+            Command::Import(command) => command.run(),
             Command::Init(command) => command.run(self.linux),
             Command::Layout(command) => command.run(self.linux),
             Command::Abi(command) => command.run(self.linux),

@@ -6,6 +6,8 @@
 
 mod c;
 mod error;
+mod handwritten;
+pub mod import;
 mod stage;
 mod tree;
 mod variant;

@@ -149,7 +149,12 @@ impl Stage {
 
     fn beside(&self, file: &str) -> Vec<PathBuf> {
         let folder = Path::new(file).parent().unwrap_or(Path::new(""));
-        self.roots.iter().map(|root| root.join(folder)).collect()
+        let folders = self.roots.iter().flat_map(|root| {
+            [root.join(folder)]
+                .into_iter()
+                .chain((*root != self.tree.source).then(|| root.clone()))
+        });
+        folders.filter(|folder| folder.is_dir()).collect()
     }
 
     /// Adds the header, and a C file that includes it and nothing else.
@@ -249,10 +254,12 @@ impl Stage {
                 (Some(index), _) => {
                     let result = results[index].get_or_insert_default();
                     result.checker_messages = line.starts_with("  CHECK").then(String::new);
-                    result.succeeded = self
-                        .path()
-                        .join(format!("{}.o", units[index].name))
-                        .exists();
+                    // A checker that fails takes the object away again.
+                    result.succeeded = result.checker_messages.is_some()
+                        || self
+                            .path()
+                            .join(format!("{}.o", units[index].name))
+                            .exists();
                     current = Some(index);
                 }
                 (None, Some(index)) => {
@@ -269,6 +276,27 @@ impl Stage {
             .into_iter()
             .collect::<Option<_>>()
             .ok_or_else(|| Error::Missing(format!("Kbuild does not run here:\n{log}")))
+    }
+
+    /// The unit as the tree's own preprocessor leaves it.
+    pub(crate) fn preprocess(&self, Unit { name, flags }: &Unit) -> Result<String, Error> {
+        let (succeeded, log) = self.make(
+            &format!(
+                "obj-m += {name}.o\nCFLAGS_{name}.o := {}\n",
+                flags.join(" ")
+            ),
+            &["-s".into(), format!("{name}.i")],
+        )?;
+        if !succeeded {
+            let messages: String = log
+                .lines()
+                .filter(|line| !line.starts_with("make"))
+                .map(|line| format!("\n{}", self.tidy(line)))
+                .collect();
+            return Err(Error::Input(format!("the C does not compile:{messages}")));
+        }
+        let path = self.path().join(format!("{name}.i"));
+        Ok(String::from_utf8_lossy(&fs::read(&path).map_err(Error::io(&path))?).into())
     }
 
     /// A tool's message with paths as they are in a tree.
@@ -304,10 +332,7 @@ impl Stage {
         for pair in words.windows(2) {
             if matches!(&*pair[0], "-include" | "-isystem" | "-I" | "-D") {
                 arguments.extend(pair.iter().cloned());
-            } else if pair[1].len() > 2
-                && KEPT.iter().any(|kept| pair[1].starts_with(kept))
-                && !pair[1].contains("CC_USING")
-            {
+            } else if pair[1].len() > 2 && KEPT.iter().any(|kept| pair[1].starts_with(kept)) {
                 arguments.push(pair[1].clone());
             }
         }

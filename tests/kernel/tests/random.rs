@@ -184,7 +184,11 @@ fn fire(kernel: &Kernel, system: &System, folder: &Path, seed: u64) -> Results {
         },
     );
     let warnings = read(built.join("warnings"));
-    assert!(!warnings.contains("random.h:"), "{warnings}");
+    // sparse also remarks on a definition's own `x as u32 >= 0`, which is not the generator's doing.
+    let mut ours = warnings
+        .lines()
+        .filter(|line| line.contains("random.h:") && !line.contains("signed value"));
+    assert_eq!(ours.next(), None, "{warnings}");
 
     let fire = "start_tracing random; echo >/sys/module/seeded/parameters/fire";
     let mut script = format!("{fire}; save_capture capture random");

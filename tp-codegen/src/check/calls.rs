@@ -106,7 +106,10 @@ impl Body<'_> {
             .into_iter()
             .flat_map(|argument| argument.parts)
             .collect();
-        Ok((Op::Call(name).of(parts), helper.returns.clone()))
+        Ok((
+            Op::Call(helper.name.clone()).of(parts),
+            helper.returns.clone(),
+        ))
     }
 
     pub fn argument_count(

@@ -5,6 +5,8 @@
 use std::rc::Rc;
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, FnArg, ForeignItem, ForeignItemFn, ForeignItemStatic, Pat, ReturnType};
 
@@ -13,7 +15,7 @@ use super::{items, names};
 use crate::diagnostic::{all, Checked, Located, Rule};
 use crate::model::{Global, Helper, Prototype, Type, Views};
 use crate::syntax::attrs::Attrs;
-use crate::syntax::{check_nesting, is_ident, split_items};
+use crate::syntax::{check_nesting, is_ident, name_of, split_items};
 
 /// An item of the block, and whether it is marked `safe`, which syn leaves unparsed.
 struct Declaration {
@@ -110,7 +112,7 @@ fn declare(
             views.helpers.push(helper.clone());
             scope
                 .items
-                .insert(helper.name.clone(), Item::Helper(helper));
+                .insert(name_of(&function.sig.ident), Item::Helper(helper));
         }
         ForeignItem::Static(variable) => {
             let global = Rc::new(global(variable, declaration.safe, scope)?);
@@ -160,6 +162,7 @@ fn helper(
         linkage
     });
     let name = scope.new_name(&signature.ident, false)?;
+    let name = link_name(attrs, scope)?.unwrap_or(name);
     let params = all(signature.inputs.iter().map(|input| param(input, scope)));
     let returns = match &signature.output {
         ReturnType::Default => None,
@@ -173,6 +176,20 @@ fn helper(
         safe,
         prototype,
     })
+}
+
+/// `#[link_name = "…"]` lets a macro that takes several types be declared once for each.
+fn link_name(attrs: &mut Attrs, scope: &Scope) -> Checked<Option<String>> {
+    let Some(attr) = attrs.take("link_name") else {
+        return Ok(None);
+    };
+    let name = attr.meta.require_name_value().and_then(|pair| {
+        syn::parse2::<syn::LitStr>(pair.value.to_token_stream())?.parse_with(syn::Ident::parse_any)
+    });
+    let name = scope
+        .report
+        .parsed(name, "write `#[link_name = \"c_name\"]`")?;
+    names::check_ascii(&name, scope.report).map(Some)
 }
 
 fn param(input: &FnArg, scope: &Scope) -> Checked<(String, Type)> {

@@ -11,7 +11,7 @@ use super::fields::Draft;
 use super::print::Printer;
 use super::value::Value;
 use crate::diagnostic::{all, Checked, Located, Place, Report, Rule};
-use crate::model::print::{Format, Pad, Piece, Text};
+use crate::model::print::{Format, Pad, Piece};
 use crate::model::probe::Op;
 use crate::model::{Field, FieldType, Int, Type};
 use crate::syntax::attrs::FormatCall;
@@ -266,7 +266,7 @@ impl<'a> Formats<'a> {
         }
         let kernel_only = format.pieces.iter().find_map(|piece| match piece {
             Piece::Array(_) => Some(("trace-cmd prints this array in another way than the kernel", "record it as a slice, and print its bytes with `{:x}`")),
-            Piece::Text(Text::Label(..), pad, limit) if *pad != Pad::None || limit.is_some() => {
+            Piece::Text(text, pad, limit) if text.has_label() && (*pad != Pad::None || limit.is_some()) => {
                 Some(("trace-cmd pads and cuts the names of values in another way than the kernel", "print it with a plain `{}`"))
             }
             Piece::Address(field) if self.fields[*field].ty == FieldType::DynSockAddr => {

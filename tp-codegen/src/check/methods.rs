@@ -21,8 +21,9 @@ fn methods_of(ty: &Type) -> &'static [(&'static str, usize)] {
             ("contains", 1),
             ("intersects", 1),
             ("is_empty", 0),
+            ("name", 0),
         ],
-        Type::Scalar(Scalar::Enum(_)) => &[("raw", 0)],
+        Type::Scalar(Scalar::Enum(_)) => &[("raw", 0), ("name", 0)],
         Type::Scalar(Scalar::Errno) => &[("to_errno", 0)],
         Type::Scalar(Scalar::Pointer | Scalar::Function) => &[("is_null", 0)],
         Type::Scalar(scalar) if scalar.as_int() == Some(Int::UINT) => {
@@ -96,6 +97,20 @@ impl Body<'_> {
                     Op::Max(scalar.storage())
                 };
                 Value::scalar(scalar.clone(), op.of([receiver.expr(), other.expr()]))
+            }
+            ("name", Some(Scalar::Enum(table)))
+                if self.in_format() && !table.variants.is_empty() =>
+            {
+                let label = Op::Label(table.clone()).of([receiver.expr()]);
+                Value::new(Type::Str, [label.clone(), Op::StrLen(None).of([label])])
+            }
+            ("name", _) => {
+                return self.fail(
+                    Rule::Format,
+                    &call.method,
+                    "only a format has the names, of an enum that lists some",
+                    "record the value itself",
+                )
             }
             ("major" | "minor", _) => {
                 let part = if name == "major" { "MAJOR" } else { "MINOR" };

@@ -56,6 +56,11 @@ pub struct Outcome {
     pub(crate) module_head: TokenStream,
 }
 
+/// Whether C, the kernel or the language has a meaning for `name`.
+pub fn is_reserved(name: &str) -> bool {
+    names::is_c_keyword(name) || names::is_kernel_macro(name) || types::is_built_in(name)
+}
+
 /// Checks a definition as Linux `linux` would have it.
 pub fn check(definition: Definition, linux: Linux) -> Outcome {
     let report = Report::default();

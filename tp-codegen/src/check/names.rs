@@ -36,6 +36,10 @@ fn is_in(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)
 }
 
+pub(super) fn is_c_keyword(name: &str) -> bool {
+    is_in(C_KEYWORDS, name)
+}
+
 pub(super) fn is_kernel_macro(name: &str) -> bool {
     is_in(KERNEL_MACROS, name)
 }

@@ -244,6 +244,10 @@ impl Printer<'_> {
     fn text(&self, expr: &Expr, is_whole: bool) -> Checked<Text> {
         match (&expr.op, &expr.operands[..], self.field(expr)) {
             (Op::Text(text), ..) => Ok(Text::Literal(text.clone())),
+            (Op::Label(table), [value], _) => Ok(Text::Label(
+                self.num(value)?.cast(table.repr.unsigned()),
+                table.clone(),
+            )),
             (Op::Cond, [condition, a, b], _) => Ok(Text::Cond(
                 self.num(condition)?,
                 self.text(a, false)?.into(),
@@ -309,7 +313,7 @@ impl Printer<'_> {
             (Op::Constant(name, ..), ..) => {
                 self.not_portable(&format!("`{name}`, whose value is not given"))
             }
-            (Op::StrLen(_), ..) => self.not_portable("the length of a string"),
+            (Op::StrLen(_) | Op::Label(_), ..) => self.not_portable("the length of a string"),
             (Op::Min(_) | Op::Max(_), ..) => self.not_portable("`min` or `max`"),
             _ => self.not_portable("this"),
         }

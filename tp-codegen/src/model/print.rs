@@ -125,6 +125,16 @@ pub enum NumKind {
     Cond(Box<Num>, Box<Num>, Box<Num>),
 }
 
+impl Text {
+    pub(crate) fn has_label(&self) -> bool {
+        match self {
+            Text::Label(..) => true,
+            Text::Cond(_, then, otherwise) => then.has_label() || otherwise.has_label(),
+            Text::Literal(_) | Text::Field(_) => false,
+        }
+    }
+}
+
 impl Num {
     /// The numbers that it is computed from.
     pub fn operands(&self) -> Vec<&Num> {
@@ -180,15 +190,8 @@ impl Format {
     /// Whether `__get_bitmask` would overwrite text that another piece has put in the kernel's
     /// scratch buffer.
     pub(crate) fn mask_shares_buffer(&self, linux: crate::Linux) -> bool {
-        fn has_label(text: &Text) -> bool {
-            match text {
-                Text::Label(..) => true,
-                Text::Cond(_, then, otherwise) => has_label(then) || has_label(otherwise),
-                Text::Literal(_) | Text::Field(_) => false,
-            }
-        }
         let buffered = self.pieces.iter().filter(|piece| match piece {
-            Piece::Text(text, ..) => has_label(text),
+            Piece::Text(text, ..) => text.has_label(),
             other => matches!(other, Piece::Hex { .. } | Piece::Array(_) | Piece::Mask(_)),
         });
         linux >= crate::Linux::BITMASK_RESETS_BUFFER

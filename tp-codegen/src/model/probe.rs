@@ -2,7 +2,9 @@
 
 //! The code that fills a record. Arithmetic wraps in the type that each node names.
 
-use super::{ByteOrder, Cfg, Int, Scalar, Width};
+use std::rc::Rc;
+
+use super::{ByteOrder, Cfg, Enum, Int, Scalar, Width};
 
 /// What a probe does besides assigning each field from its [`Source`].
 #[derive(Clone, Debug, Default)]
@@ -162,6 +164,8 @@ pub enum Op {
     Field(String),
     /// The number of elements in that dynamic field.
     FieldLen(String),
+    /// The text that `a` prints as, in a format.
+    Label(Rc<Enum>),
     /// `IS_ENABLED(…)`
     Enabled(Cfg),
     /// C that the author wrote.

@@ -76,7 +76,7 @@ pub struct Constant {
 /// A C function or function-like macro that a probe may call.
 #[derive(Debug)]
 pub struct Helper {
-    /// Its name.
+    /// Its name in C.
     pub name: String,
     /// Where that name is written.
     pub place: Place,

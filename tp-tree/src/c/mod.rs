@@ -2,9 +2,13 @@
 //! What the kernel's C says, as the compiler sees it.
 
 mod oracle;
+pub(crate) mod parser;
+mod syntax;
+pub(crate) mod tokens;
 mod types;
 
 pub(crate) use oracle::{Answer, Oracle, Question, Reply};
+pub(crate) use syntax::{is_comparison, Expr, Stmt};
 pub(crate) use types::{CType, Kind};
 
 /// The text of a C string literal. Escapes other than those of a quote and a backslash stay.

@@ -8,7 +8,9 @@ use std::sync::Mutex;
 use clang::diagnostic::Severity;
 use clang::{Clang, Entity, EntityKind, EvaluationResult, Index, Unsaved};
 
-use super::CType;
+use tp_codegen::model::Int;
+
+use super::{CType, Kind};
 use crate::{Error, Stage, Unit};
 
 /// An expression, and what surrounds it.
@@ -40,6 +42,8 @@ pub(crate) struct Answer {
     pub bits: Option<u32>,
     /// What it names, if it is a name and nothing more.
     pub names: Option<EntityKind>,
+    /// For an enumerator: the tag of its enum, and that enum's integer.
+    pub enumeration: Option<(String, Int)>,
     /// The string literal that it is, or that the variable starts with, as C writes it.
     pub literal: Option<String>,
 }
@@ -182,6 +186,9 @@ fn answer(mut statement: Entity) -> Option<Answer> {
         .into_iter()
         .chain(named.iter().flat_map(Entity::get_children))
         .find(|child| child.get_kind() == EntityKind::StringLiteral);
+    let parent = named
+        .filter(|named| named.get_kind() == EntityKind::EnumConstantDecl)
+        .and_then(|named| named.get_semantic_parent());
     Some(Answer {
         ty: CType::new(statement.get_type()?),
         value: match statement.evaluate() {
@@ -193,6 +200,16 @@ fn answer(mut statement: Entity) -> Option<Answer> {
             .and_then(|named| named.get_bit_field_width())
             .map(|bits| bits as u32),
         names: named.map(|named| named.get_kind()),
+        enumeration: match parent
+            .and_then(|parent| parent.get_type())
+            .map(|ty| CType::new(ty).kind)
+        {
+            Some(Kind::Enum {
+                tag: Some(tag),
+                int,
+            }) => Some((tag, int)),
+            _ => None,
+        },
         literal: literal.and_then(|literal| literal.get_name()),
     })
 }

@@ -104,7 +104,13 @@ impl Anchors {
             insertions.push(if before.ends_with('\n') {
                 (before.len(), members)
             } else {
-                (close, format!("\n{members}{}", self.margin))
+                (
+                    before.len(),
+                    format!(
+                        "\n{members}{}",
+                        self.margin.get(close - before.len()..).unwrap_or_default()
+                    ),
+                )
             });
         }
         insertions.sort_by_key(|(offset, _)| *offset);

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use tp_codegen::model::{Int, System};
 use tp_codegen::{Definition, Linux, Missing};
 
-pub(crate) use set::ViewSet;
+pub(crate) use set::{identifier, indented, int_name, Member, ViewSet};
 
 use crate::c::{Oracle, Question};
 use crate::{Error, Header, Stage, Tree};

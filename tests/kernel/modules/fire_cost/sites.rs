@@ -58,7 +58,6 @@ macro_rules! sites {
 // SAFETY of each block: its pointers are to the constants above.
 sites! {
     value:
-    site_none => ();
     site_plain => example_gpu::example_job_state(value.into(), JobState::Done);
     site_lazy => trace!(example_gpu::example_map(kernel::cpu::nr_cpu_ids().into(), Access::Read, LABEL));
     site_formatted => trace!(formatted::formatted_message(fmt!("value {}", { value })));

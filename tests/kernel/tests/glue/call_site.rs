@@ -5,10 +5,12 @@ use std::process::Command;
 
 use tp_lab::{run, rust_module, Kernel};
 
-/// The mnemonics of a function, up to its first return.
+/// The mnemonics of a function up to its first return, but for the frame that any function may have.
 fn hot_path(listing: &str, function: &str) -> Vec<String> {
     let body = listing.split_once(&format!("<{function}>:\n")).unwrap().1;
     let instructions = body.lines().map(|line| line.split('\t').nth(1).unwrap());
+    let frame = ["push   %rbp", "mov    %rsp,%rbp", "pop    %rbp"];
+    let instructions = instructions.filter(|instruction| !frame.contains(instruction));
     let mnemonic = |instruction: &str| match instruction.split(' ').next().unwrap() {
         _ if instruction == "xchg   %ax,%ax" || instruction.starts_with("nop") => "nop".into(),
         other => other.to_owned(),
@@ -26,8 +28,6 @@ fn off_it_is_one_no_op() {
         .args(["--disassemble", "--no-show-raw-insn"])
         .arg(module));
     for function in ["site_plain", "site_lazy", "site_formatted"] {
-        let mut path = hot_path(&listing, function);
-        path.remove(path.iter().position(|mnemonic| mnemonic == "nop").unwrap());
-        assert_eq!(path, hot_path(&listing, "site_none"), "{function}");
+        assert_eq!(hot_path(&listing, function), ["nop"], "{function}");
     }
 }

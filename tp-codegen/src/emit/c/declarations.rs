@@ -193,9 +193,9 @@ fn prototype(out: &mut Writer, helper: &Helper, linkage: Prototype, class: Optio
     if linkage == Prototype::Extern {
         return declare_it(out);
     }
-    // A static function that no probe calls would be unused.
+    // Only the file that has the probes defines it.
     out.blank();
-    out.line("#ifdef CONFIG_TRACEPOINTS");
+    out.line("#if defined(CONFIG_TRACEPOINTS) && defined(TRACE_HEADER_MULTI_READ)");
     out.under_cfg(
         class
             .and_then(|class| class.cfg.as_ref())

@@ -2,7 +2,7 @@
 
 //! A probe's expressions in C, with the casts that give them Rust's meaning and no others.
 
-use super::macros::if_config_name;
+use super::macros::{if_config_name, show_name};
 use crate::model::probe::{BinaryOp, Expr, Op, UnaryOp};
 use crate::model::{Cfg, Int, Scalar, System, Width};
 
@@ -193,6 +193,7 @@ impl Exprs<'_> {
             Op::Entry => Code::atom("__entry"),
             Op::Field(name) => Code::atom(format!("__entry->{name}")),
             Op::FieldLen(name) => Code::atom(format!("__get_dynamic_array_len({name})")),
+            Op::Label(table) => self.call(&show_name(self.0, table), None, operands),
             Op::Enabled(cfg) => cfg_code(cfg),
             Op::Raw(code) => Code::infix(code.split_whitespace().collect::<Vec<_>>().join(" ")),
             Op::Member(path) if operands[0].op == Op::Deref => Code::atom(format!(

@@ -13,7 +13,8 @@ mod probe;
 mod uses;
 mod writer;
 
-use crate::model::System;
+use crate::model::probe::Source;
+use crate::model::{Class, System};
 use uses::Uses;
 use writer::Writer;
 
@@ -77,8 +78,27 @@ pub fn header(system: &System, origin: &Origin) -> String {
     out.line(format!("#endif /* {guard} */"));
     out.blank();
     location(&mut out, system);
+    let draws_warning = system.classes.iter().any(looks_like_printf);
+    if draws_warning {
+        out.one_line_comment("gcc takes a probe with a string and a __vstring() for a printf.");
+        out.raw("#pragma GCC diagnostic push\n#ifndef __clang__\n#pragma GCC diagnostic ignored \"-Wsuggest-attribute=format\"\n#endif", 0);
+    }
     out.line("#include <trace/define_trace.h>");
+    if draws_warning {
+        out.line("#pragma GCC diagnostic pop");
+    }
     out.finish()
+}
+
+fn looks_like_printf(class: &Class) -> bool {
+    class
+        .fields
+        .iter()
+        .any(|field| matches!(field.source, Source::Formatted(_)))
+        && class
+            .signature
+            .c_arguments()
+            .any(|argument| argument.c_type.ends_with("char *"))
 }
 
 fn banner(out: &mut Writer, origin: &Origin) {

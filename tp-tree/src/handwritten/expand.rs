@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Has the tree's own preprocessor show each trace macro's arguments.
+//!
+//! The header is read twice more, with the trace macros turned into markers. The first time
+//! everything else expands. The second time only the header's own macros do, so that wrappers and
+//! tables are opened while `MAJOR` and `GFP_KERNEL` keep their names.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use super::Text;
+use crate::c::tokens::{invocation, spell, split_list, tokenize, words, Class, Token};
+use crate::{Error, Stage};
+
+const EVENT_MACROS: &str = "DECLARE_EVENT_CLASS DECLARE_TRACE DECLARE_TRACE_CONDITION DECLARE_TRACE_EVENT DECLARE_TRACE_EVENT_CONDITION \
+    DEFINE_EVENT DEFINE_EVENT_CONDITION DEFINE_EVENT_FN DEFINE_EVENT_PRINT TRACE_EVENT TRACE_EVENT_CONDITION TRACE_EVENT_FN \
+    TRACE_EVENT_FN_COND TRACE_EVENT_SYSCALL DECLARE_EVENT_SYSCALL_CLASS DECLARE_TRACE_SYSCALL";
+/// These go into the generated header as they are.
+const EXTRA_MACROS: &str = "TRACE_EVENT_FLAGS TRACE_EVENT_PERF_PERM TRACE_EVENT_NOP DECLARE_EVENT_CLASS_NOP DEFINE_EVENT_NOP TRACE_DEFINE_SIZEOF";
+const NEVER_UNDEFINED: &str =
+    "PARAMS __stringify defined __VA_ARGS__ __VA_OPT__ __LINE__ __FILE__ _Pragma __COUNTER__";
+const PASSES: [&str; 2] = ["tpgen_first_reading", "tpgen_second_reading"];
+
+pub(crate) fn trace_macros() -> impl Iterator<Item = &'static str> {
+    [EVENT_MACROS, EXTRA_MACROS, "TRACE_DEFINE_ENUM"]
+        .into_iter()
+        .flat_map(str::split_whitespace)
+}
+
+pub(super) struct Invocation {
+    pub name: String,
+    pub line: usize,
+    /// Its arguments, with only the header's own macros expanded.
+    pub arguments: Vec<Vec<Token>>,
+    /// The same, with every macro expanded.
+    pub expanded: Vec<Vec<Token>>,
+}
+
+pub(super) struct Expanded {
+    pub invocations: Vec<Invocation>,
+    pub exported: Vec<String>,
+    pub lines: Vec<usize>,
+}
+
+impl Expanded {
+    pub fn extras(&self) -> Vec<String> {
+        let extras = self.invocations.iter().filter(|found| {
+            EXTRA_MACROS
+                .split_whitespace()
+                .any(|name| name == found.name)
+        });
+        let as_c = |found: &Invocation| {
+            format!(
+                "{}({});",
+                found.name,
+                found
+                    .arguments
+                    .iter()
+                    .map(|tokens| spell(tokens))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
+        };
+        extras.map(as_c).collect()
+    }
+}
+
+pub(super) fn expand(
+    stage: &Stage,
+    prelude: &str,
+    include: &str,
+    text: &Text,
+    folders: &[PathBuf],
+) -> Result<Expanded, Error> {
+    let undefine = |names: BTreeSet<String>| {
+        names
+            .iter()
+            .map(|name| format!("#undef {name}\n"))
+            .collect::<String>()
+    };
+    let markers: String = trace_macros().map(|name| format!("#undef {name}\n#define {name}(...) tpgen_marker(__FILE__, __LINE__, \"{name}\", __VA_ARGS__)\n")).collect();
+    let source = format!(
+        "{prelude}#undef CREATE_TRACE_POINTS\n#define TRACE_HEADER_MULTI_READ\n{}{markers}{}\n{include}{}{}\n{include}",
+        undefine(probe_macros(stage)),
+        PASSES[0],
+        undefine(foreign_names(stage, text)),
+        PASSES[1],
+    );
+    let output = stage.preprocess(&stage.unit("expanded", &source, folders)?)?;
+    let readings = output
+        .rsplit_once(PASSES[0])
+        .and_then(|(_, rest)| rest.split_once(PASSES[1]))
+        .unwrap_or_default();
+    let [all, own] = [readings.0, readings.1].map(markers_in);
+
+    let is_ours = |file: &str| include.contains(file);
+    let exported = all
+        .iter()
+        .filter(|(_, found)| found.name == "TRACE_DEFINE_ENUM")
+        .flat_map(|(_, found)| found.expanded.iter().map(|name| spell(name)))
+        .collect();
+    let mut invocations: Vec<_> = all
+        .into_iter()
+        .filter(|(file, _)| is_ours(file))
+        .map(|(_, found)| found)
+        .collect();
+    let lines = invocations.iter().map(|found| found.line).collect();
+    invocations.retain(|found| found.name != "TRACE_DEFINE_ENUM");
+    for found in &mut invocations {
+        let names = |found: &Invocation| {
+            found
+                .expanded
+                .iter()
+                .take(2)
+                .filter(|argument| argument.len() == 1)
+                .map(|name| spell(name))
+                .collect::<Vec<_>>()
+        };
+        let same = own.iter().find(|(_, other)| {
+            (&other.name, other.line) == (&found.name, found.line) && names(other) == names(found)
+        });
+        found.arguments = same.map_or(&*found, |(_, same)| same).expanded.clone();
+    }
+    Ok(Expanded {
+        invocations,
+        exported,
+        lines,
+    })
+}
+
+/// Each marker, with the file that it is in.
+fn markers_in(output: &str) -> Vec<(String, Invocation)> {
+    let tokens: Vec<_> = tokenize(output)
+        .into_iter()
+        .filter(|token| token.class != Class::Directive)
+        .collect();
+    let starts = (0..tokens.len()).filter(|&at| tokens[at].is("tpgen_marker"));
+    let marker = |at: usize| {
+        let [file, line, name, arguments @ ..] = &split_list(invocation(&tokens[at..])?.1)[..]
+        else {
+            return None;
+        };
+        let (name, expanded) = (
+            spell(name).replace('"', ""),
+            arguments.iter().map(|tokens| tokens.to_vec()).collect(),
+        );
+        Some((
+            spell(file),
+            Invocation {
+                name,
+                line: spell(line).parse().ok()?,
+                arguments: Vec::new(),
+                expanded,
+            },
+        ))
+    };
+    starts.filter_map(marker).collect()
+}
+
+/// `TP_PROTO`, `__field`, `__get_str` and their kin, which must stay as they are written.
+fn probe_macros(stage: &Stage) -> BTreeSet<String> {
+    let folders = ["include/trace", "include/trace/stages"]
+        .map(|folder| fs::read_dir(stage.path().join(folder)));
+    let files = folders
+        .into_iter()
+        .flatten()
+        .flatten()
+        .flatten()
+        .filter_map(|file| fs::read_to_string(file.path()).ok());
+    let defined = |text: String| {
+        text.lines()
+            .filter_map(|line| {
+                words(line.strip_prefix("#define ")?)
+                    .next()
+                    .map(String::from)
+            })
+            .collect::<Vec<_>>()
+    };
+    let names = files
+        .flat_map(defined)
+        .filter(|name| name.starts_with("__") || name.starts_with("TP_"));
+    names
+        .chain(["TP_PROTO", "TP_ARGS", "TP_CONDITION"].map(String::from))
+        .collect()
+}
+
+/// The names that the header uses, and that neither it nor a shared trace header defines or tests.
+fn foreign_names(stage: &Stage, header: &Text) -> BTreeSet<String> {
+    let included = header
+        .directives()
+        .filter(|(name, _)| *name == "include")
+        .filter_map(|(_, file)| file.strip_prefix("<trace/")?.strip_suffix('>'));
+    let shared = included
+        .filter(|file| *file != "define_trace.h")
+        .filter_map(|file| {
+            fs::read_to_string(stage.tree.source.join("include/trace").join(file)).ok()
+        });
+    let shared: Vec<_> = shared.map(Text::new).collect();
+    let texts = || shared.iter().chain([header]);
+    let names: BTreeSet<_> = texts()
+        .flat_map(|text| &text.chunks)
+        .filter(|chunk| chunk.role != super::Role::Comment)
+        .flat_map(|chunk| words(&chunk.text))
+        .collect();
+    let mut own: BTreeSet<_> = NEVER_UNDEFINED.split(' ').collect();
+own.extend(trace_macros().collect::<Vec<_>>());
+for (directive, rest) in texts().flat_map(Text::directives) {
+        let kept = match directive {
+            "define" => 1,
+            _ if directive.contains("if") => usize::MAX,
+            _ => 0,
+        };
+        own.extend(words(rest).take(kept));
+    }
+    names.difference(&own).map(|name| name.to_string()).collect()
+}

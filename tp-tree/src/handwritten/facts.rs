@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! The compiler's word on every expression of every probe, asked for all at once.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Storage, Tracepoint};
+use crate::c::tokens::{spell, Class};
+use crate::c::{is_comparison, Answer, Expr, Oracle, Question};
+use crate::Error;
+
+/// By the tracepoint's name, and then by the expression's text.
+pub(crate) struct Facts(HashMap<String, HashMap<String, Answer>>);
+
+impl Facts {
+    pub(super) fn ask(oracle: &Oracle, tracepoints: &[Tracepoint]) -> Result<Facts, Error> {
+        let (owners, questions): (Vec<_>, Vec<_>) = tracepoints
+            .iter()
+            .flat_map(|tracepoint| {
+                questions(tracepoint).map(|question| (&tracepoint.name, question))
+            })
+            .unzip();
+        let mut facts: HashMap<_, HashMap<_, _>> = HashMap::new();
+        let replies = oracle.ask(&questions)?;
+        for ((owner, question), reply) in owners.into_iter().zip(questions).zip(replies) {
+            facts.entry(owner.clone()).or_default().extend(
+                reply
+                    .and_then(Result::ok)
+                    .map(|answer| (question.expression, answer)),
+            );
+        }
+        Ok(Facts(facts))
+    }
+
+    /// `None` for what is not an expression to the compiler, such as a macro's name.
+    pub fn of(&self, tracepoint: &Tracepoint, expression: impl ToString) -> Option<&Answer> {
+        self.0.get(&tracepoint.name)?.get(&expression.to_string())
+    }
+
+    /// What a cast or a field's macro names.
+    pub fn type_named(&self, tracepoint: &Tracepoint, name: &str) -> Option<&crate::c::CType> {
+        self.of(tracepoint, pointer_to(name))?.ty.pointee()
+    }
+}
+
+fn pointer_to(ty: &str) -> String {
+    format!("({ty} *)0")
+}
+
+fn questions(tracepoint: &Tracepoint) -> impl Iterator<Item = Question> {
+    let mut roots: Vec<&Expr> = tracepoint
+        .flow
+        .iter()
+        .flat_map(|flow| flow.expressions())
+        .collect();
+    let mut asked: BTreeSet<String> = tracepoint
+        .params
+        .iter()
+        .map(|param| param.name.clone())
+        .collect();
+    for field in &tracepoint.fields {
+        asked.extend([
+            format!("__entry->{}", field.name),
+            pointer_to(&field.c_type),
+        ]);
+        if let Storage::String(Some(expr)) | Storage::Dynamic(Some(expr)) = &field.storage {
+            roots.push(expr);
+        }
+    }
+    roots.extend(
+        tracepoint
+            .events
+            .iter()
+            .filter_map(|event| event.condition.as_ref()?.1.as_ref().ok()),
+    );
+    for printk in tracepoint.printks() {
+        roots.extend(
+            printk
+                .conversions()
+                .flat_map(|conversion| conversion.forms.iter().chain(&conversion.star)),
+        );
+        asked.extend(
+            printk
+                .expanded
+                .iter()
+                .filter(|token| {
+                    token.class == Class::Word
+                        && !token.text.starts_with("__")
+                        && token.text.contains(char::is_uppercase)
+                })
+                .map(|token| token.text.clone()),
+        );
+    }
+    let mut locals = String::new();
+    if let Ok(flow) = &tracepoint.flow {
+        for (ty, name, _) in &flow.lets {
+            locals += &format!("{ty} {name}; ");
+            asked.insert(name.clone());
+        }
+        asked.extend(flow.fills.values().filter_map(|fill| {
+            if let super::Fill::Call(name, _) = fill {
+                Some(name.clone())
+            } else {
+                None
+            }
+        }));
+    }
+    let is_expression = |part: &&Expr| {
+        !matches!(part, Expr::Type(_))
+            && !part
+                .parts()
+                .iter()
+                .any(|inner| matches!(inner, Expr::Braces(_)))
+    };
+    for part in roots
+        .into_iter()
+        .flat_map(Expr::parts)
+        .filter(is_expression)
+    {
+        asked.insert(part.to_string());
+        asked.extend(match part {
+            // A sum has the type in which the two are compared.
+            Expr::Binary(op, a, b) if is_comparison(op) => {
+                Some(Expr::Binary("+".into(), a.clone(), b.clone()).to_string())
+            }
+            Expr::Cast(ty, _) => Some(pointer_to(ty)),
+            Expr::Call(name, _) => Some(name.clone()),
+            _ => None,
+        });
+    }
+    let entry = tracepoint
+        .assign
+        .as_ref()
+        .map(|_| format!("struct trace_event_raw_{} *__entry", tracepoint.name));
+    let params = entry
+        .into_iter()
+        .chain(
+            tracepoint
+                .params
+                .iter()
+                .map(|param| spell(&param.declaration)),
+        )
+        .collect::<Vec<_>>()
+        .join(", ");
+    asked.into_iter().map(move |expression| Question {
+        params: params.clone(),
+        locals: locals.clone(),
+        condition: None,
+        expression,
+    })
+}

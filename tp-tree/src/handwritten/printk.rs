@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! `TP_printk`, with each conversion beside its argument.
+
+use crate::c::tokens::{spell, split_list, Token};
+use crate::c::{parser, Expr};
+
+pub(crate) struct Printk {
+    /// Its arguments, as C.
+    pub written: Vec<String>,
+    /// The same with every macro expanded, which is what user space gets.
+    pub expanded: Vec<Token>,
+    /// The error says what cannot be followed.
+    pub pieces: Result<Vec<Piece>, String>,
+}
+
+pub(crate) enum Piece {
+    /// With C's escapes.
+    Literal(String),
+    Conversion(Conversion),
+}
+
+#[derive(Default)]
+pub(crate) struct Conversion {
+    pub flags: String,
+    pub width: Option<u32>,
+    pub precision: Option<u32>,
+    /// The argument for a `*`.
+    pub star: Option<Expr>,
+    pub length: String,
+    /// Its letter, and for `p` what follows that.
+    pub kind: String,
+    /// Its argument as written, and with every macro expanded, as far as each parses.
+    pub forms: Vec<Expr>,
+}
+
+impl Printk {
+    pub(super) fn new(written: &[Token], expanded: &[Token]) -> Printk {
+        Printk {
+            written: split_list(written).into_iter().map(spell).collect(),
+            expanded: expanded.to_vec(),
+            pieces: pieces(split_list(written), split_list(expanded)),
+        }
+    }
+
+    pub fn conversions(&self) -> impl Iterator<Item = &Conversion> {
+        self.pieces.iter().flatten().filter_map(|piece| {
+            if let Piece::Conversion(conversion) = piece {
+                Some(conversion)
+            } else {
+                None
+            }
+        })
+    }
+}
+
+fn take<'a>(rest: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str {
+    let (taken, after) = rest.split_at(rest.find(|letter| !wanted(letter)).unwrap_or(rest.len()));
+    *rest = after;
+    taken
+}
+
+fn pieces(written: Vec<&[Token]>, expanded: Vec<&[Token]>) -> Result<Vec<Piece>, String> {
+    let Some(Ok(Expr::Text(format))) = expanded.first().map(|format| parser::expression(format))
+    else {
+        return Err("a format that is not a literal".into());
+    };
+    let forms = |index: usize| {
+        let tokens = written
+            .get(index)
+            .filter(|_| written.len() == expanded.len())
+            .into_iter()
+            .chain(expanded.get(index));
+        let mut forms: Vec<_> = tokens
+            .filter_map(|tokens| parser::expression(tokens).ok())
+            .collect();
+        forms.dedup();
+        forms
+    };
+    let (mut pieces, mut rest, mut arguments) =
+        (Vec::new(), &*format, (1..expanded.len()).map(forms));
+    while let Some((literal, after)) = rest.split_once('%') {
+        pieces.push(Piece::Literal(literal.into()));
+        rest = after;
+        if let Some(after) = rest.strip_prefix('%') {
+            pieces.push(Piece::Literal("%".into()));
+            rest = after;
+            continue;
+        }
+        let mut conversion = Conversion {
+            flags: take(&mut rest, |letter| "-+ #0".contains(letter)).into(),
+            ..Conversion::default()
+        };
+        let sizes = take(&mut rest, |letter| {
+            letter.is_ascii_digit() || ".*".contains(letter)
+        });
+        let (width, precision) = sizes.split_once('.').unwrap_or((sizes, ""));
+        (conversion.width, conversion.precision) = (width.parse().ok(), precision.parse().ok());
+        match (width, precision) {
+            ("*", "") => {
+                conversion.star = Some(
+                    arguments
+                        .next()
+                        .and_then(|mut forms| forms.pop())
+                        .ok_or("this width")?,
+                )
+            }
+            _ if sizes.contains('*') => return Err("a precision that is an argument".into()),
+            _ => {}
+        }
+        conversion.length = take(&mut rest, |letter| "hlLzt".contains(letter)).into();
+        let (letter, after) = rest.split_at_checked(1).ok_or("an unfinished conversion")?;
+        rest = after;
+        conversion.kind = letter.to_owned()
+            + take(&mut rest, |next| {
+                letter == "p" && next.is_ascii_alphanumeric()
+            });
+        conversion.forms = arguments.next().ok_or("a conversion with no argument")?;
+        pieces.push(Piece::Conversion(conversion));
+    }
+    pieces.push(Piece::Literal(rest.into()));
+    Ok(pieces)
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! The header's comments and conditions, each beside what it was written for.
+
+use crate::c::tokens::{Class, Token};
+use crate::handwritten::{Chunk, Handwritten, Role, Tracepoint};
+
+/// A comment's lines, each after `marker`.
+pub(super) fn restyled(comment: &str, marker: &str) -> String {
+    let inside = comment
+        .trim_start_matches('/')
+        .trim_start_matches('*')
+        .trim_end_matches("*/")
+        .trim_end_matches('*');
+    let lines = inside
+        .lines()
+        .map(|line| line.trim_start().trim_start_matches('*'))
+        .map(|line| {
+            line.strip_prefix(' ')
+                .unwrap_or(line)
+                .trim_end()
+                .replace('\t', " ")
+        });
+    let text = lines.collect::<Vec<_>>().join("\n");
+    text.trim()
+        .lines()
+        .map(|line| format!("{marker} {line}").trim_end().to_owned() + "\n")
+        .collect()
+}
+
+/// `#[cfg]` for a condition that is one option, and `None` for any other.
+pub(super) fn cfg_of((directive, condition): &(String, String)) -> Option<String> {
+    let inside = ["defined(", "IS_ENABLED("]
+        .iter()
+        .find_map(|start| condition.strip_prefix(start)?.strip_suffix(')'));
+    let option = inside
+        .or((directive.ends_with("def")).then_some(condition))
+        .filter(|option| {
+            option.starts_with("CONFIG_") && option.chars().all(crate::c::tokens::is_word)
+        })?;
+    match &**directive {
+        "if" | "ifdef" | "else ifndef" => Some(format!("#[cfg({option})]\n")),
+        "ifndef" | "else if" | "else ifdef" => Some(format!("#[cfg(not({option}))]\n")),
+        _ => None,
+    }
+}
+
+pub(super) struct Comments<'a> {
+    chunks: &'a [Chunk],
+    tracepoint: &'a Tracepoint,
+    /// Those inside the macro, each with the field that it is about.
+    inner: Vec<(&'a Token, Option<&'a str>)>,
+}
+
+impl<'a> Comments<'a> {
+    pub fn new(header: &'a Handwritten, tracepoint: &'a Tracepoint) -> Self {
+        let tokens = tracepoint
+            .chunk
+            .map_or(&[][..], |index| &header.text.chunks[index].tokens);
+        let assign = tokens
+            .iter()
+            .position(|token| token.is("TP_fast_assign"))
+            .unwrap_or(0);
+        let field_in = |line: usize| {
+            let on_line = || {
+                tokens[..assign]
+                    .iter()
+                    .filter(move |token| token.line == line)
+            };
+            on_line()
+                .next()
+                .filter(|first| first.text.starts_with("__"))?;
+            on_line()
+                .find_map(|token| tracepoint.field(&token.text))
+                .map(|field| &*field.name)
+        };
+        let comments = tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.class == Class::Comment);
+        let inner = comments.map(|(at, comment)| {
+            (
+                comment,
+                field_in(comment.line).or_else(|| field_in(tokens.get(at + 1)?.line)),
+            )
+        });
+        Comments {
+            chunks: &header.text.chunks,
+            tracepoint,
+            inner: inner.collect(),
+        }
+    }
+
+    /// The comments just before an invocation, the last as its doc comment, and then its `#[cfg]`s.
+    pub fn above(&self, chunk: Option<usize>) -> String {
+        let Some(index) = chunk else {
+            return String::new();
+        };
+        let before = self.chunks[..index]
+            .iter()
+            .rev()
+            .take_while(|chunk| chunk.role == Role::Comment);
+        let mut lines: Vec<_> = before
+            .enumerate()
+            .map(|(distance, comment)| {
+                restyled(&comment.text, if distance == 0 { "///" } else { "//" })
+            })
+            .collect();
+        lines.reverse();
+        let of_class = self
+            .tracepoint
+            .chunk
+            .filter(|class| *class != index)
+            .map_or(&[][..], |class| &self.chunks[class].conditions);
+        lines.extend(
+            self.chunks[index]
+                .conditions
+                .iter()
+                .filter(|condition| !of_class.contains(condition))
+                .filter_map(cfg_of),
+        );
+        lines.concat()
+    }
+
+    pub fn on_field(&self, name: &str) -> String {
+        self.inner
+            .iter()
+            .filter(|(_, field)| *field == Some(name))
+            .map(|(comment, _)| restyled(&comment.text, "///"))
+            .collect()
+    }
+
+    pub fn inside(&self) -> String {
+        self.inner
+            .iter()
+            .filter(|(_, field)| field.is_none())
+            .map(|(comment, _)| restyled(&comment.text, "//"))
+            .collect()
+    }
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! What a header has beside its events: includes, and C that its callers may rely on.
+
+use std::collections::BTreeSet;
+
+use crate::c::tokens::words;
+use crate::handwritten::{trace_macros, Chunk, Handwritten, Role, Text};
+
+#[derive(Default)]
+pub(super) struct Rest {
+    pub includes: Vec<String>,
+    /// The structs that it only declares.
+    pub declared: Vec<String>,
+    /// Types, functions and macros, under their conditions.
+    pub code: String,
+}
+
+impl Rest {
+    /// Whether `name` is a function or a macro whose body is in [`Rest::code`].
+    pub fn defines_function(&self, name: &str) -> bool {
+        let chunks = Text::new(self.code.clone()).chunks;
+        chunks.iter().any(|chunk| {
+            chunk.defines() == Some(name)
+                || (chunk.text.ends_with('}')
+                    && chunk
+                        .text
+                        .split('{')
+                        .next()
+                        .is_some_and(|head| head.contains(&format!("{name}("))))
+        })
+    }
+}
+
+fn is_conditional(directive: &str) -> bool {
+    directive.starts_with("if") || directive.starts_with("el") || directive == "endif"
+}
+
+/// `names`, and the header's macros that `step` leads to from them, as far as that goes.
+fn closure<'a>(
+    mut names: BTreeSet<&'a str>,
+    chunks: &'a [Chunk],
+    step: impl Fn(&'a str, &'a Chunk, &BTreeSet<&'a str>) -> Vec<&'a str>,
+) -> BTreeSet<&'a str> {
+    loop {
+        let found: Vec<_> = chunks
+            .iter()
+            .filter_map(|chunk| Some(step(chunk.defines()?, chunk, &names)))
+            .flatten()
+            .collect();
+        let before = names.len();
+        names.extend(found);
+        if names.len() == before {
+            return names;
+        }
+    }
+}
+
+pub(super) fn rest(header: &Handwritten) -> Rest {
+    let chunks = &header.text.chunks;
+    let made_of = |names| {
+        closure(names, chunks, |name, chunk, known| {
+            if known.contains(name) {
+                words(&chunk.text).collect()
+            } else {
+                Vec::new()
+            }
+        })
+    };
+    let tracing = closure(trace_macros().collect(), chunks, |name, chunk, known| {
+        Vec::from_iter(
+            words(&chunk.text)
+                .any(|word| known.contains(word))
+                .then_some(name),
+        )
+    });
+    let is_traced = |chunk: &Chunk| matches!(&chunk.role, Role::Invocation(name) if tracing.contains(&**name) || header.traced_lines.iter().any(|line| chunk.lines.contains(line)));
+    let is_code = |chunk: &Chunk| {
+        matches!(chunk.role, Role::Declaration | Role::Invocation(_))
+            && !is_traced(chunk)
+            && chunk.text != ";"
+    };
+
+    // The events have been expanded, so their macros go, but for constants that a caller may name.
+    let in_events = made_of(
+        chunks
+            .iter()
+            .filter(|chunk| is_traced(chunk))
+            .flat_map(|chunk| words(&chunk.text))
+            .collect(),
+    );
+    let is_for_events = |name: &str, chunk: &Chunk| {
+        let is_constant =
+            !chunk.text.contains(&format!("{name}(")) && !chunk.text.contains(['"', '{', ',', ';']);
+        tracing.contains(name)
+            || ["__entry", "__print_", "__field"]
+                .iter()
+                .any(|word| chunk.text.contains(word))
+            || (in_events.contains(name) && !is_constant)
+    };
+    let guard = header
+        .text
+        .directives()
+        .find(|(_, rest)| rest.contains("TRACE_HEADER_MULTI_READ"))
+        .map_or("", |(_, rest)| rest);
+    let is_boilerplate = |name: &str| {
+        name.starts_with("TRACE_SYSTEM")
+            || name.starts_with("TRACE_INCLUDE_")
+            || words(guard).any(|word| word == name)
+    };
+    let for_callers = chunks.iter().filter_map(|chunk| {
+        chunk
+            .defines()
+            .filter(|name| !is_for_events(name, chunk) && !is_boilerplate(name))
+    });
+    let needed = made_of(
+        chunks
+            .iter()
+            .filter(|chunk| is_code(chunk))
+            .flat_map(|chunk| words(&chunk.text))
+            .chain(for_callers)
+            .collect(),
+    );
+
+    let (mut rest, mut kept) = (Rest::default(), Vec::<&Chunk>::new());
+    for (index, chunk) in chunks.iter().enumerate() {
+        let is_kept = match (&chunk.role, &chunk.tokens[..]) {
+            (Role::Declaration, [keyword, name, _]) if keyword.is("struct") => {
+                rest.declared.push(name.text.clone());
+                false
+            }
+            (Role::Directive(name, file), _) if name == "include" => {
+                let file = file.replace(' ', "");
+                let is_implied = file == "<linux/tracepoint.h>" || file == "<trace/define_trace.h>";
+                let path = if file.starts_with('"') && !file.starts_with("\"../") {
+                    format!("./{}", file.trim_matches('"'))
+                } else {
+                    file.trim_matches(['<', '>', '"']).into()
+                };
+                rest.includes
+                    .extend((!is_implied && chunk.conditions.is_empty()).then_some(path));
+                !is_implied && !chunk.conditions.is_empty()
+            }
+            (Role::Directive(name, _), _) if is_conditional(name) => !chunk.conditions.is_empty(),
+            (Role::Directive(name, text), _) if name == "define" || name == "undef" => words(text)
+                .next()
+                .is_some_and(|name| needed.contains(name) && !is_boilerplate(name)),
+            (Role::Directive(..), _) => true,
+            _ => is_code(chunk),
+        };
+        if is_kept {
+            let comment = index
+                .checked_sub(1)
+                .map(|before| &chunks[before])
+                .filter(|before| {
+                    before.role == Role::Comment && before.lines.end() + 1 == *chunk.lines.start()
+                });
+            kept.extend(comment.into_iter().filter(|_| index > 2 && !matches!(&chunk.role, Role::Directive(name, _) if is_conditional(name))).chain([chunk]));
+            drop_if_empty(&mut kept);
+        }
+    }
+    for (index, chunk) in kept.iter().enumerate() {
+        let follows_gap = index > 0 && kept[index - 1].lines.end() + 1 < *chunk.lines.start();
+        rest.code += &format!("{}{}\n", if follows_gap { "\n" } else { "" }, chunk.text);
+    }
+    rest
+}
+
+/// Removes a conditional that has just ended, if it has nothing in it but its own guard.
+fn drop_if_empty(kept: &mut Vec<&Chunk>) {
+    let directive = |chunk: &Chunk| {
+        if let Role::Directive(name, _) = &chunk.role {
+            name.clone()
+        } else {
+            String::new()
+        }
+    };
+    if kept.last().is_some_and(|last| directive(last) == "endif") {
+        let is_guard = |chunk: &Chunk| {
+            chunk.defines().is_some_and(|name| {
+                chunk
+                    .conditions
+                    .last()
+                    .is_some_and(|(_, condition)| condition == name)
+                    && words(&chunk.text).count() == 2
+            })
+        };
+        let start = kept[..kept.len() - 1]
+            .iter()
+            .rposition(|chunk| !directive(chunk).starts_with("el") && !is_guard(chunk));
+        if let Some(start) = start.filter(|start| directive(kept[*start]).starts_with("if")) {
+            kept.truncate(start);
+        }
+    }
+}
