@@ -94,7 +94,8 @@ pub(super) fn expand(
         .unwrap_or_default();
     let [all, own] = [readings.0, readings.1].map(markers_in);
 
-    let is_ours = |file: &str| include.contains(file);
+    // Kbuild takes the tree's path off the front of `__FILE__`.
+let is_ours = |file: &str| include.contains(file.trim_start_matches(['"', '.', '/']));
     let exported = all
         .iter()
         .filter(|(_, found)| found.name == "TRACE_DEFINE_ENUM")
