@@ -20,10 +20,7 @@ fn main() -> ExitCode {
                 Error::Definitions(messages) => {
                     cli::show(messages);
                     let count = messages.iter().filter(|message| message.is_error).count();
-                    format!(
-                        "the definitions have {count} mistake{}",
-                        if count == 1 { "" } else { "s" }
-                    )
+                    format!("found {count} mistake{}", if count == 1 { "" } else { "s" })
                 }
                 other => other.to_string(),
             };

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use tp_codegen::Diagnostic;
+use tp_tree::lint::Finding;
 
 use crate::Source;
 
@@ -48,6 +49,21 @@ impl Message {
             help: diagnostic.help,
             source: source.clone(),
             range,
+        }
+    }
+
+    /// Places a finding on its whole line.
+    pub fn in_header(finding: Finding, source: &Source) -> Message {
+        let mut lines = source.text.split_inclusive('\n');
+        let start: usize = lines.by_ref().take(finding.line - 1).map(str::len).sum();
+        let line = lines.next().unwrap_or_default().trim_end();
+        Message {
+            is_error: finding.rule.is_error(),
+            rule: finding.rule.name(),
+            text: finding.message,
+            help: finding.help,
+            source: source.clone(),
+            range: start + line.len() - line.trim_start().len()..start + line.len(),
         }
     }
 

@@ -91,7 +91,11 @@ pub mod tour {
         }
     }
 
-    #[class(compact, zero_padding, "{stage} {direction} tag={tag:#06x} {flags} gfp={gfp:#x}")]
+    #[class(
+        compact,
+        zero_padding,
+        "{stage} {direction} tag={tag:#06x} {flags} gfp={gfp:#x}"
+    )]
     #[events(
         /// A request was queued.
         tour_queue,
@@ -100,7 +104,14 @@ pub mod tour {
         #[cfg(CONFIG_SMP)]
         tour_migrate,
     )]
-    fn tour_request(stage: Stage, direction: dma_data_direction, tag: Be16, flags: inode_flags, gfp: gfp_t) {}
+    fn tour_request(
+        stage: Stage,
+        direction: dma_data_direction,
+        tag: Be16,
+        flags: inode_flags,
+        gfp: gfp_t,
+    ) {
+    }
 
     #[event("{comm} iowait={iowait} node={node} 100% at {caller:#}")]
     #[when(len > 0)]
@@ -115,7 +126,13 @@ pub mod tour {
     }
 
     #[event("{v4} {v6} {mac} {peer} head={head} payload={payload:x}")]
-    fn tour_packet(v4: Ipv4Addr, v6: Ipv6Addr, mac: MacAddr, peer: &SockAddr, #[max(64)] payload: &[u8]) {
+    fn tour_packet(
+        v4: Ipv4Addr,
+        v6: Ipv6Addr,
+        mac: MacAddr,
+        peer: &SockAddr,
+        #[max(64)] payload: &[u8],
+    ) {
         Entry {
             v4,
             v6,

@@ -126,6 +126,11 @@ rules! {
 }
 
 impl Rule {
+    /// False if it gives a warning.
+    pub fn is_error(self) -> bool {
+        self != Rule::UnprintedField
+    }
+
     /// Whether `#[allow(…)]` silences it.
     pub fn can_be_allowed(self) -> bool {
         matches!(
@@ -182,7 +187,7 @@ impl Diagnostic {
     }
     /// False for a warning.
     pub fn is_error(&self) -> bool {
-        self.rule != Rule::UnprintedField
+        self.rule.is_error()
     }
 
     /// Code that makes rustc report it at its place.

@@ -8,6 +8,7 @@ mod c;
 mod error;
 mod handwritten;
 pub mod import;
+pub mod lint;
 mod stage;
 mod tree;
 mod variant;

@@ -11,7 +11,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let done = capture.typed::<MyDiskDone>()?;
     let mut reader = capture.reader(&Default::default())?;
     while let Some(item) = reader.next_item() {
-        let Item::Record { record, .. } = item? else { continue };
+        let Item::Record { record, .. } = item? else {
+            continue;
+        };
         match done.read(record).transpose()? {
             Some(request) if request.micros() > 1000 => println!("{request}"),
             _ => {}

@@ -30,7 +30,9 @@ impl kernel::Module for Sample {
         fire()?;
         let folder = debugfs::Dir::new(c"rust_values");
         let file = folder.read_callback_file(c"fire", (), &|(), out| writeln!(out, "{:?}", fire()));
-        Ok(Sample { _file: KBox::pin_init(file, GFP_KERNEL)? })
+        Ok(Sample {
+            _file: KBox::pin_init(file, GFP_KERNEL)?,
+        })
     }
 }
 
@@ -41,12 +43,32 @@ fn fire() -> Result {
     example_gpu::example_fw_message(1, &[0xca, 0xfe]);
 
     sample::sample_numbers(-8, u64::MAX, 4096, true, Be16::new(443), Power::Lost);
-    let (v4, v6) = (Ipv4Addr::new(192, 0, 2, 1), Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1));
-    sample::sample_addresses(v4, v6, MacAddr([2, 0, 0, 0, 0, 0xaa]), &SocketAddr::from((v6, 4791)).into());
+    let (v4, v6) = (
+        Ipv4Addr::new(192, 0, 2, 1),
+        Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1),
+    );
+    sample::sample_addresses(
+        v4,
+        v6,
+        MacAddr([2, 0, 0, 0, 0, 0xaa]),
+        &SocketAddr::from((v6, 4791)).into(),
+    );
     sample::sample_outcomes(Some(3), Ok(512), Ok(()), EAGAIN);
     sample::sample_outcomes(None, Err(EIO), Err(ENOMEM), EINVAL);
     sample::sample_slots(&[0b101]);
-    sample::sample_wide(1, 2, 3, "four", Some(-5), Power::On, true, "eight", 9, c"ten", -11);
+    sample::sample_wide(
+        1,
+        2,
+        3,
+        "four",
+        Some(-5),
+        Power::On,
+        true,
+        "eight",
+        9,
+        c"ten",
+        -11,
+    );
     sample::sample_conditional(0);
     sample::sample_conditional(1);
     sample::sample_hook(1);
@@ -69,10 +91,19 @@ fn fire_at_the_limits() {
     sample::sample_texts(c"\xff\xfe", "a\0b", None);
 
     sample::sample_arrays(b"\0\x01\x02\xff", &[1, 65535], &[], None);
-    sample::sample_arrays(b"keys", &[0, 0], &[0, 0xff, 0, 1], Some(&[0x0101_0101, 0x0202_0202]));
+    sample::sample_arrays(
+        b"keys",
+        &[0, 0],
+        &[0, 0xff, 0, 1],
+        Some(&[0x0101_0101, 0x0202_0202]),
+    );
     sample::sample_arrays(b"keys", &[0, 0], &[9; 5000], Some(&[0x0303_0303; 3]));
 
     trace!(sample::sample_message(fmt!("")));
-    trace!(sample::sample_message(fmt!("ring {} hung after {}ms", 2, 150)));
+    trace!(sample::sample_message(fmt!(
+        "ring {} hung after {}ms",
+        2,
+        150
+    )));
     trace!(sample::sample_message(fmt!("{:>5000}", "is cut off")));
 }

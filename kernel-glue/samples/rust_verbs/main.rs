@@ -17,7 +17,9 @@ pub mod sample_tasks {
 
     #[event]
     pub fn sample_loader(task: Option<&task_struct>) {
-        Entry { name: task.map_or("nobody", |task| task.comm) }
+        Entry {
+            name: task.map_or("nobody", |task| task.comm),
+        }
     }
 }
 
@@ -40,7 +42,11 @@ struct Sample;
 
 impl kernel::Module for Sample {
     fn init(_module: &'static ThisModule) -> Result<Self> {
-        let (cq, pd, mr) = (&raw mut sample_cq, &raw const sample_pd, &raw const sample_mr);
+        let (cq, pd, mr) = (
+            &raw mut sample_cq,
+            &raw const sample_pd,
+            &raw const sample_mr,
+        );
         events::cq_alloc_error(64, 1, ib_poll_context::DIRECT, -12);
         // SAFETY: objects.c defines the three, and nothing else uses them.
         unsafe {

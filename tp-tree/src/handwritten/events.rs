@@ -16,6 +16,8 @@ pub(crate) struct Tracepoint {
     pub fields: Vec<Field>,
     /// `TP_fast_assign`, unless there is no record.
     pub assign: Option<Vec<Token>>,
+    /// The same with every macro expanded.
+    pub expanded_assign: Vec<Token>,
     /// The error says what the analysis cannot follow.
     pub flow: Result<Flow, String>,
     pub printk: Option<Printk>,
@@ -185,6 +187,9 @@ fn tracepoint(found: &Invocation, name: String, text: &Text) -> Result<Tracepoin
         flow: parser::statements(assign.unwrap_or_default())
             .and_then(|statements| Flow::new(&statements, &fields)),
         assign: assign.map(<[Token]>::to_vec),
+        expanded_assign: section(&found.expanded, "TP_fast_assign")
+            .unwrap_or_default()
+            .to_vec(),
         printk: printk(found),
         events: Vec::from_iter(own_event.transpose()?),
         params,

@@ -95,7 +95,7 @@ pub(super) fn expand(
     let [all, own] = [readings.0, readings.1].map(markers_in);
 
     // Kbuild takes the tree's path off the front of `__FILE__`.
-let is_ours = |file: &str| include.contains(file.trim_start_matches(['"', '.', '/']));
+    let is_ours = |file: &str| include.contains(file.trim_start_matches(['"', '.', '/']));
     let exported = all
         .iter()
         .filter(|(_, found)| found.name == "TRACE_DEFINE_ENUM")
@@ -205,8 +205,8 @@ fn foreign_names(stage: &Stage, header: &Text) -> BTreeSet<String> {
         .flat_map(|chunk| words(&chunk.text))
         .collect();
     let mut own: BTreeSet<_> = NEVER_UNDEFINED.split(' ').collect();
-own.extend(trace_macros().collect::<Vec<_>>());
-for (directive, rest) in texts().flat_map(Text::directives) {
+    own.extend(trace_macros().collect::<Vec<_>>());
+    for (directive, rest) in texts().flat_map(Text::directives) {
         let kept = match directive {
             "define" => 1,
             _ if directive.contains("if") => usize::MAX,
@@ -214,5 +214,8 @@ for (directive, rest) in texts().flat_map(Text::directives) {
         };
         own.extend(words(rest).take(kept));
     }
-    names.difference(&own).map(|name| name.to_string()).collect()
+    names
+        .difference(&own)
+        .map(|name| name.to_string())
+        .collect()
 }

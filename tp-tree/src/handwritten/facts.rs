@@ -85,7 +85,7 @@ fn questions(tracepoint: &Tracepoint) -> impl Iterator<Item = Question> {
                 .filter(|token| {
                     token.class == Class::Word
                         && !token.text.starts_with("__")
-                        && token.text.contains(char::is_uppercase)
+                        && !tp_codegen::is_reserved(&token.text)
                 })
                 .map(|token| token.text.clone()),
         );

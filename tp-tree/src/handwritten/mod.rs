@@ -16,7 +16,7 @@ pub(crate) use events::{Event, Field, Storage, Tracepoint};
 pub(crate) use expand::trace_macros;
 pub(crate) use facts::Facts;
 pub(crate) use flow::{field_of, Fill, Flow};
-pub(crate) use printk::{Conversion, Piece, Printk};
+pub(crate) use printk::{Conversion, Piece, Printk, Table};
 pub(crate) use text::{Chunk, Role, Text};
 
 use crate::c::Oracle;
@@ -26,6 +26,7 @@ use crate::{Error, Stage, Tree, Unit};
 pub const MAX_HEADER_SIZE: u64 = 4 << 20;
 
 pub(crate) struct Handwritten {
+    pub file: PathBuf,
     /// Its path in the tree, or else its name.
     pub path: String,
     pub within: Option<String>,
@@ -61,9 +62,18 @@ fn locate(path: &Path, tree: &Tree) -> Result<(PathBuf, String), Error> {
 /// What the tree's own compiler says of a header that libclang failed on.
 fn in_the_compiler_s_words(error: Error, stage: &Stage, unit: Unit) -> Error {
     const MAX_LINES: usize = 30;
-    let compiled = matches!(error, Error::Input(_)).then(|| stage.compile(&[unit], &[]).ok()?.pop()).flatten();
-    let Some(compiled) = compiled.filter(|compiled| !compiled.succeeded) else { return error };
-    let messages: String = compiled.messages.lines().take(MAX_LINES).map(|line| format!("{line}\n")).collect();
+    let compiled = matches!(error, Error::Input(_))
+        .then(|| stage.compile(&[unit], &[]).ok()?.pop())
+        .flatten();
+    let Some(compiled) = compiled.filter(|compiled| !compiled.succeeded) else {
+        return error;
+    };
+    let messages: String = compiled
+        .messages
+        .lines()
+        .take(MAX_LINES)
+        .map(|line| format!("{line}\n"))
+        .collect();
     Error::Input(format!("the C does not compile:\n{messages}If it needs the types of the file that includes it, name that with --within."))
 }
 
@@ -119,13 +129,15 @@ impl Handwritten {
         let tracepoints = events::collect(&expanded.invocations, &text)
             .map_err(|why| Error::Input(format!("{}: {why}", header.display())));
         // The compiler's own errors come first.
-        let facts = Facts::ask(&oracle, tracepoints.as_deref().unwrap_or_default()).map_err(|error| in_the_compiler_s_words(error, &stage, unit))?;
+        let facts = Facts::ask(&oracle, tracepoints.as_deref().unwrap_or_default())
+            .map_err(|error| in_the_compiler_s_words(error, &stage, unit))?;
         Ok(Handwritten {
             tracepoints: tracepoints?,
             extras: expanded.extras(),
             traced_lines: expanded.lines,
             exported: expanded.exported,
             within: within.map(|(_, path)| path),
+            file,
             path,
             text,
             facts,

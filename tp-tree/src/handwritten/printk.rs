@@ -33,6 +33,34 @@ pub(crate) struct Conversion {
     pub forms: Vec<Expr>,
 }
 
+/// A call of `__print_symbolic` or `__print_flags`.
+pub(crate) struct Table<'a> {
+    pub operand: &'a Expr,
+    pub separator: Option<&'a str>,
+    pub rows: &'a [Expr],
+}
+
+impl<'a> Table<'a> {
+    pub fn of(expr: &'a Expr) -> Option<Table<'a>> {
+        let Expr::Call(name, arguments) = expr else {
+            return None;
+        };
+        match (name.trim_end_matches("_u64"), &arguments[..]) {
+            ("__print_symbolic", [operand, rows @ ..]) => Some(Table {
+                operand,
+                separator: None,
+                rows,
+            }),
+            ("__print_flags", [operand, Expr::Text(separator), rows @ ..]) => Some(Table {
+                operand,
+                separator: Some(separator),
+                rows,
+            }),
+            _ => None,
+        }
+    }
+}
+
 impl Printk {
     pub(super) fn new(written: &[Token], expanded: &[Token]) -> Printk {
         Printk {

@@ -87,9 +87,10 @@ impl Chunk {
         }
     }
 
-    /// The first line in it that has these tokens in a row.
-    pub fn line_of(&self, wanted: &[&str]) -> Option<usize> {
-        let mut windows = self.tokens.windows(wanted.len());
+    /// The first line that has these tokens in a row, from the word `section` on.
+    pub fn line_of(&self, section: &str, wanted: &[&str]) -> Option<usize> {
+        let start = self.tokens.iter().position(|token| token.is(section))?;
+        let mut windows = self.tokens[start..].windows(wanted.len());
         windows
             .find(|window| {
                 window

@@ -3,11 +3,10 @@
 
 use tp_codegen::model::{Address, Int, Width};
 
-use super::tables::Table;
 use super::translate::Translator;
 use super::value::{promoted, Said, Sort, Value};
 use crate::c::{Expr, Kind};
-use crate::handwritten::{field_of, Conversion, Fill, Piece, Printk, Storage};
+use crate::handwritten::{field_of, Conversion, Fill, Piece, Printk, Storage, Table};
 
 /// The type that a field should have for the one way in which it is printed.
 #[derive(Clone, PartialEq)]

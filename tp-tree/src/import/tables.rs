@@ -8,14 +8,8 @@ use super::translate::Translator;
 use super::value::Said;
 use crate::c::tokens::{is_word, words};
 use crate::c::Expr;
+use crate::handwritten::Table;
 use crate::views::identifier;
-
-/// A call of one of those macros.
-pub(super) struct Table<'a> {
-    pub operand: &'a Expr,
-    separator: Option<&'a str>,
-    rows: &'a [Expr],
-}
 
 struct Row<'a> {
     /// The C constant, if the value is no more than that.
@@ -24,27 +18,6 @@ struct Row<'a> {
     parent: Option<(String, Int)>,
     value: i128,
     label: &'a str,
-}
-
-impl<'a> Table<'a> {
-    pub fn of(expr: &'a Expr) -> Option<Table<'a>> {
-        let Expr::Call(name, arguments) = expr else {
-            return None;
-        };
-        match (name.trim_end_matches("_u64"), &arguments[..]) {
-            ("__print_symbolic", [operand, rows @ ..]) => Some(Table {
-                operand,
-                separator: None,
-                rows,
-            }),
-            ("__print_flags", [operand, Expr::Text(separator), rows @ ..]) => Some(Table {
-                operand,
-                separator: Some(separator),
-                rows,
-            }),
-            _ => None,
-        }
-    }
 }
 
 /// The longest start that the names share, up to a `_` that a letter follows in each.

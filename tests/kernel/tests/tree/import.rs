@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! What `tpgen import` prints.
+
+use tp_lab::{read, repository, scratch, write, Tree};
+
+use crate::against;
+
+#[test]
+fn the_sampler_imports_as_checked_in_however_it_is_saved() {
+    let (data, folder) = (
+        repository().join("tests/kernel/tests/tree/data"),
+        scratch("import"),
+    );
+    write(
+        folder.join("sampler.h"),
+        format!(
+            "\u{feff}{}",
+            read(data.join("sampler.h")).replace('\n', "\r\n")
+        ),
+    );
+    let run = against(&Tree::prepared("7.3"), &folder, "import sampler.h");
+    if std::env::var_os("TPGEN_BLESS").is_some() {
+        write(data.join("sampler.rs"), &run.stdout);
+    }
+    assert_eq!(run.stdout, read(data.join("sampler.rs")), "{}", run.stderr);
+    assert_eq!(
+        run.stderr,
+        "2 of 3 events need no raw C.\nThese do, because of:\n  sampler_sum: `for`\n"
+    );
+}
+
+#[test]
+fn a_header_that_does_not_compile_gets_the_compiler_s_message() {
+    let (sampler, folder) = (
+        read(repository().join("tests/kernel/tests/tree/data/sampler.h")),
+        scratch("import-broken"),
+    );
+    for (from, to, message) in [
+        ("i_generation", "i_nothing", "has no member named"),
+        (
+            "linux/sched.h",
+            "linux/nothing.h",
+            "linux/nothing.h: No such file",
+        ),
+        (
+            "sum=%d\", __entry->sum)",
+            "sum=%d\", __entry->sum",
+            "unterminated argument list",
+        ),
+        ("#define TRACE_SYSTEM sampler", "", "not a trace header"),
+    ] {
+        write(folder.join("sampler.h"), sampler.replace(from, to));
+        let run = against(&Tree::prepared("7.3"), &folder, "import sampler.h");
+        assert!(
+            run.status == 1 && run.stdout.is_empty() && run.stderr.contains(message),
+            "{run:#?}"
+        );
+    }
+}
