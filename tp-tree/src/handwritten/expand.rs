@@ -40,6 +40,7 @@ pub(super) struct Invocation {
 pub(super) struct Expanded {
     pub invocations: Vec<Invocation>,
     pub exported: Vec<String>,
+    pub inherited: Vec<String>,
     pub lines: Vec<usize>,
 }
 
@@ -96,11 +97,12 @@ pub(super) fn expand(
 
     // Kbuild takes the tree's path off the front of `__FILE__`.
     let is_ours = |file: &str| include.contains(file.trim_start_matches(['"', '.', '/']));
-    let exported = all
-        .iter()
-        .filter(|(_, found)| found.name == "TRACE_DEFINE_ENUM")
-        .flat_map(|(_, found)| found.expanded.iter().map(|name| spell(name)))
-        .collect();
+    let [exported, inherited] = [true, false].map(|ours| {
+        all.iter()
+            .filter(|(file, found)| found.name == "TRACE_DEFINE_ENUM" && is_ours(file) == ours)
+            .flat_map(|(_, found)| found.expanded.iter().map(|name| spell(name)))
+            .collect()
+    });
     let mut invocations: Vec<_> = all
         .into_iter()
         .filter(|(file, _)| is_ours(file))
@@ -126,6 +128,7 @@ pub(super) fn expand(
     Ok(Expanded {
         invocations,
         exported,
+        inherited,
         lines,
     })
 }

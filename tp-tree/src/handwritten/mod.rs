@@ -32,8 +32,10 @@ pub(crate) struct Handwritten {
     pub within: Option<String>,
     pub text: Text,
     pub tracepoints: Vec<Tracepoint>,
-    /// The names in `TRACE_DEFINE_ENUM`, its own and those of the headers that it includes.
+    /// The names in its `TRACE_DEFINE_ENUM`s.
     pub exported: Vec<String>,
+    /// Those in the headers that it includes.
+    pub inherited: Vec<String>,
     /// Each trace macro that tpgen has no form for, as C.
     pub extras: Vec<String>,
     /// The lines that trace macros came of.
@@ -59,11 +61,11 @@ fn locate(path: &Path, tree: &Tree) -> Result<(PathBuf, String), Error> {
     Ok((found.clone(), relative.to_string_lossy().into()))
 }
 
-/// What the tree's own compiler says of a header that libclang failed on.
+/// What the tree's own compiler says of a header that libclang failed on, without its warnings.
 fn in_the_compiler_s_words(error: Error, stage: &Stage, unit: Unit) -> Error {
     const MAX_LINES: usize = 30;
     let compiled = matches!(error, Error::Input(_))
-        .then(|| stage.compile(&[unit], &[]).ok()?.pop())
+        .then(|| stage.compile(&[unit], &["KCFLAGS=-w".into()]).ok()?.pop())
         .flatten();
     let Some(compiled) = compiled.filter(|compiled| !compiled.succeeded) else {
         return error;
@@ -136,6 +138,7 @@ impl Handwritten {
             extras: expanded.extras(),
             traced_lines: expanded.lines,
             exported: expanded.exported,
+            inherited: expanded.inherited,
             within: within.map(|(_, path)| path),
             file,
             path,

@@ -153,6 +153,17 @@ impl<'a> Translator<'a> {
                 entry.attribute = Some(format!("#[max({})]", style.room / ty.size));
                 self.payload(count, ty, arguments, &entry.printed)?
             }
+            // Room for a NUL, which is all that it gets.
+            (Storage::Dynamic(Some(count)), Some(Fill::Elements(elements)))
+                if ty.is_char()
+                    && self.answer(count)?.value == Some(1)
+                    && elements.get(&0).is_some_and(|first| {
+                        self.answer(first).is_ok_and(|first| first.value == Some(0))
+                    }) =>
+            {
+                entry.attribute = Some("#[max(1)]".into());
+                "\"\"".into()
+            }
             (Storage::Array, Some(Fill::Elements(elements))) => {
                 let Kind::Array(element, Some(len)) = &ty.kind else {
                     return Err(format!("the type {ty}"));

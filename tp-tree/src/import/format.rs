@@ -4,7 +4,7 @@
 use tp_codegen::model::{Address, Int, Width};
 
 use super::translate::Translator;
-use super::value::{promoted, Said, Sort, Value};
+use super::value::{promoted, Binding, Said, Sort, Value};
 use crate::c::{Expr, Kind};
 use crate::handwritten::{field_of, Conversion, Fill, Piece, Printk, Storage, Table};
 
@@ -238,7 +238,9 @@ impl Translator<'_> {
                 })?
             };
         }
+        let is_small = value.text.ends_with(".major()") || value.text.ends_with(".minor()");
         let prints_alike = match value.sort {
+            Sort::Int(_) if is_small && value.binding == Binding::Term => size >= Width::W32,
             Sort::Int(own) if own.signed => {
                 own.width <= size && wanted.signed || own.width == size && !is_decimal
             }

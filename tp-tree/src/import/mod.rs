@@ -54,6 +54,7 @@ pub fn import(header: &Path, within: Option<&Path>, tree: &Tree) -> Result<Impor
     }
     let rest = rest::rest(&header);
     let mut needs = Needs::default();
+    needs.exported.extend(header.inherited.iter().cloned());
     needs.record_names = header
         .tracepoints
         .iter()
@@ -294,7 +295,7 @@ fn module(
     let mut exported: Vec<_> = header
         .exported
         .iter()
-        .filter(|name| raw_words.contains(&name.as_str()))
+        .filter(|name| raw_words.contains(&name.as_str()) && !needs.exported.contains(*name))
         .map(|name| format!("TRACE_DEFINE_ENUM({name});\n"))
         .collect();
     exported.dedup();

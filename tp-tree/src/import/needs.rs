@@ -19,6 +19,8 @@ pub(super) struct Needs {
     pub tables: BTreeMap<String, String>,
     /// The events' record types, whose names no enum can have.
     pub record_names: Vec<String>,
+    /// The constants that have a `TRACE_DEFINE_ENUM` by now. A second one would not compile.
+    pub exported: BTreeSet<String>,
 }
 
 /// `wanted`, with a number after it if that is taken.

@@ -116,6 +116,7 @@ impl Translator<'_> {
         });
         let parent =
             parent.filter(|parent| rows.iter().all(|row| row.parent.as_ref() == Some(parent)));
+        let names = || constants.iter().flatten().map(|name| name.to_string());
         let body = variants(
             &rows,
             constants.as_ref().map(|_| prefix),
@@ -158,13 +159,15 @@ impl Translator<'_> {
 
         let is_free = |tag: &str, item: &str| {
             self.needs.tables.get(item).map_or(
-                !self.needs.tables.values().any(|name| name == tag),
+                !self.needs.tables.values().any(|name| name == tag)
+                    && !names().any(|name| self.needs.exported.contains(&name)),
                 |name| name == tag,
             )
         };
         let (item, tag) = match parent.filter(|(tag, int)| is_free(tag, &item("", *int))) {
             Some((tag, int)) => {
                 repr = int;
+                self.needs.exported.extend(names());
                 (item("", int), Some(tag))
             }
             None => (item("defines", repr), None),

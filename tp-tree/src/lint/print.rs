@@ -72,7 +72,12 @@ impl Linter<'_> {
                 .filter(|_| self.tracepoint.field(name).is_none())
             {
                 Some(EntityKind::EnumConstantDecl)
-                    if !self.header.exported.iter().any(|exported| exported == name)
+                    if !self
+                        .header
+                        .exported
+                        .iter()
+                        .chain(&self.header.inherited)
+                        .any(|exported| exported == name)
                         && !unresolved.contains(&name) =>
                 {
                     unresolved.push(name)

@@ -29,19 +29,27 @@ fn add_readers<R: Record>((capture, readers): (&Capture, &mut [Readers; 2])) {
 /// The sum of the scalars as stored, and of the arrays' words.
 fn sum_of_fields<R: Record>(bytes: &[u8], _: &mut Vec<u8>) -> u64 {
     let record = R::parse(bytes).unwrap();
-    let mut sum = 0u64;
-    // The record's own table, which the compiler turns into a load for each field.
-    for field in R::FIELDS {
-        let stored = &record.as_bytes()[field.offset..][..field.size];
-        let words = || {
-            stored
-                .chunks_exact(4)
-                .filter_map(|word| ByteOrder::NATIVE.unsigned(word))
-                .sum()
-        };
-        sum = sum.wrapping_add(ByteOrder::NATIVE.unsigned(stored).unwrap_or_else(words));
+    // Unrolled, each field is one load at a constant offset, as its accessor is.
+    macro_rules! sum {
+        ($($index:literal)*) => {{
+            const { assert!(R::FIELDS.len() <= [$($index),*].len()) };
+            0u64$(.wrapping_add(field_value::<R, $index>(record.as_bytes())))*
+        }};
     }
-    sum
+    sum!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+}
+
+#[inline(always)]
+fn field_value<R: Record, const INDEX: usize>(record: &[u8]) -> u64 {
+    let Some(field) = R::FIELDS.get(INDEX) else {
+        return 0;
+    };
+    let stored = &record[field.offset..][..field.size];
+    let words = stored.chunks_exact(4);
+    let sum = words
+        .filter_map(|word| ByteOrder::NATIVE.unsigned(word))
+        .sum();
+    ByteOrder::NATIVE.unsigned(stored).unwrap_or(sum)
 }
 
 fn sum_of_text<R: Record>(bytes: &[u8], text: &mut Vec<u8>) -> u64 {

@@ -12,7 +12,7 @@ use tpgen::{Definitions, Source, Target};
 use crate::against;
 
 /// From the plainest to those with the most raw C.
-const SAMPLE: &str = "alarmtimer block clk filemap gpio hwmon i2c kmem mmap module napi oom power printk regulator rpm sched signal timer workqueue";
+const SAMPLE: &str = "alarmtimer block cgroup filemap gpio hwmon i2c io_uring iommu module napi oom power printk regulator rpm sched signal thp xdp";
 
 /// A header in a tree, with the C file that it needs.
 pub struct Original {

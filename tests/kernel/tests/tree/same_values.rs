@@ -16,7 +16,7 @@ use crate::corpus::{round_trip, Original, RoundTrip};
 
 /// The kernel under test has none of these built in.
 const SUBSYSTEMS: &str =
-    "clk gpio hwmon mdio mmc pwm qrtr regulator scmi spmi tegra_apb_dma watchdog";
+    "fsi_master_aspeed gpio gpu_mem hwmon mmc pwm qrtr regulator scmi spmi tegra_apb_dma watchdog";
 const ROUNDS: u64 = 6;
 
 fn calls(trip: &RoundTrip) -> String {

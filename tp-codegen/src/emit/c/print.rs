@@ -24,8 +24,13 @@ struct Number {
 }
 
 fn cast(code: Code, ty: Int) -> Number {
+    cast_with("", code, ty)
+}
+
+/// `force` is `"__force "` for a type that sparse keeps apart, and else empty.
+fn cast_with(force: &str, code: Code, ty: Int) -> Number {
     let text = format!(
-        "({}){}",
+        "({force}{}){}",
         Int::new(ty.width, ty.signed).c,
         code.within(Binding::Atom)
     );
@@ -258,20 +263,7 @@ impl Printk<'_> {
         let element = self.fields[field].ty.element();
         let ty = element.storage();
         match element {
-            _ if element.is_bitwise() => {
-                let text = format!(
-                    "(__force {}){}",
-                    Int::new(ty.width, ty.signed).c,
-                    code.within(Binding::Atom)
-                );
-                Number {
-                    code: Code {
-                        text,
-                        binding: Binding::Prefix,
-                    },
-                    clean: true,
-                }
-            }
+            _ if element.is_bitwise() => cast_with("__force ", code, ty),
             // `size_t` and its kin are not `long` everywhere, and `char` is not always unsigned.
             Scalar::Typedef(_) if ty.width >= Width::Word => cast(code, ty),
             Scalar::Pointer | Scalar::Function => cast(code, ty),
