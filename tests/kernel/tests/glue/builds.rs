@@ -155,8 +155,11 @@ mod full {
             None
         );
 
-        let guest =
-            Guest::new(&kernel).kernel_args(&["trace_event=example_gpu,sample,sample_verbs"]);
+        // A change of the trace clock, late in the boot, would empty the buffer.
+        let guest = Guest::new(&kernel).kernel_args(&[
+            "trace_event=example_gpu,sample,sample_verbs",
+            "trace_clock=local",
+        ]);
         let trace = lines(records(
             &guest
                 .run("built-in", "cat $tracing/trace >trace")

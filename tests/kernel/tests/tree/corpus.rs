@@ -80,7 +80,7 @@ fn compile(stage: &Stage, unit: tp_tree::Unit) -> Result<(String, String), Strin
         .compile(
             &[unit],
             &[format!(
-                "KCFLAGS=-include linux/module.h -aux-info {}",
+                "KCFLAGS=-g0 -include linux/module.h -aux-info {}",
                 list.display()
             )],
         )
@@ -212,6 +212,9 @@ pub fn round_trip(tree: &Tree, original: &Original) -> Result<RoundTrip, String>
         checked.status < 2 && checked.stderr.is_empty(),
         "{checked:#?}"
     );
+    for (line, message) in checked.diagnostics("message") {
+        println!("check: {file}:{line}: {message}");
+    }
     Ok(RoundTrip {
         definitions,
         prototypes,

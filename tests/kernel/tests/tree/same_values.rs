@@ -72,7 +72,8 @@ fn observed(results: &Results, side: &str) -> (Vec<String>, Vec<String>, Vec<ser
         }));
     }
     layouts.sort();
-    let texts = records(&results.read(format!("{side}/trace")))
+    // Some formats end in a newline.
+    let texts = records(&results.read(format!("{side}/trace")).replace("\n\n", "\\n\n"))
         .into_iter()
         .map(|record| format!("{}: {}", record.event, record.text));
     let mut reader = capture.reader(&Default::default()).unwrap();

@@ -69,8 +69,8 @@ pub(super) fn if_config_name(system: &System, cfg: &Cfg) -> String {
 }
 
 /// Whether the kernel can put the value in place of the name in the `format` file. It does so in
-/// place and as a `long`, and libtraceevent cannot read a negative one. A `#define` may expand to
-/// anything.
+/// place and as a `long`, and cuts the format off at a value that is as long as its name.
+/// libtraceevent cannot read a negative one. A `#define` may expand to anything.
 fn resolves_by_name(table: &Enum, variant: &Variant) -> bool {
     table.origin != EnumOrigin::CDefines
         && table
@@ -78,7 +78,7 @@ fn resolves_by_name(table: &Enum, variant: &Variant) -> bool {
             .iter()
             .all(|variant| Int::INT.range().contains(&variant.value))
         && variant.value >= 0
-        && variant.value.to_string().len() <= variant.c_name.len()
+        && variant.value.to_string().len() < variant.c_name.len()
 }
 
 fn show(out: &mut Writer, system: &System, table: &Enum) {

@@ -63,6 +63,13 @@ fn width_flags(pad: Pad) -> String {
     }
 }
 
+/// Linux 5.13 to 6.12 look for `%s` with no regard to `%%`, and take an argument for it.
+fn resembles_a_string(literal: &str) -> bool {
+    let is_option = |letter: char| letter.is_ascii_digit() || ".*".contains(letter);
+    let mut after_percent = literal.split('%').skip(1);
+    after_percent.any(|rest| rest.trim_start_matches(is_option).starts_with('s'))
+}
+
 impl Printk<'_> {
     /// The format string, without its quotes, and the arguments.
     pub fn lower(self, format: &Format) -> (String, Vec<String>) {
@@ -73,6 +80,7 @@ impl Printk<'_> {
                 // Letters and digits would extend a `%p`, and `TP_printk` needs one argument.
                 Piece::Literal(literal)
                     if format.pieces.len() == 1
+                        || resembles_a_string(literal)
                         || (after_pointer && literal.starts_with(char::is_alphanumeric)) =>
                 {
                     ("%s".into(), vec![format!("\"{literal}\"")])

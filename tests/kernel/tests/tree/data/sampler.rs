@@ -65,8 +65,8 @@ pub mod sampler {
     /// A request changes hands.
     #[class(
         "{}:{} size={size} {} {direction} dentry={dentry_flags:#x} {comm:8} {label} {fs}",
-        dev.major() as i32,
-        dev.minor() as i32,
+        dev.major(),
+        dev.minor(),
         if flags != 0 { Flags::from_raw(flags).name() } else { "-" }
     )]
     #[events(
