@@ -17,5 +17,5 @@ pub mod refused {
 pub mod accepted {
     #[event("{used}% of {total} %n %s")]
     fn demo_percent(used: u8, total: u64) {}
-    //+ TP_printk("%u%% of %llu %%n %%s",
+    //+ TP_printk("%u%% of %llu%s",
 }

@@ -296,4 +296,10 @@ DECLARE_TRACE(tour_hook,
 
 #endif /* _TRACE_TOUR_H */
 
+/* gcc takes a probe with a string and a __vstring() for a printf. */
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wsuggest-attribute=format"
+#endif
 #include <trace/define_trace.h>
+#pragma GCC diagnostic pop
