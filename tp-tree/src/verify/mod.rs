@@ -105,18 +105,20 @@ fn row(check: impl Into<String>, verdict: Verdict) -> Row {
 /// What a job needs of a system. The model itself cannot leave its thread.
 struct Subject {
     header: Header,
-
     bare_header: Header,
     questions: Vec<Question>,
     tracepoints: Vec<String>,
     formats: Vec<print_format::Event>,
 }
 
+/// What the compiler says of one system's views.
+type Replies = Result<Vec<Reply>, Error>;
+
 #[derive(Default)]
 struct Finished {
     rows: Vec<Row>,
-    /// The target's word size, and for each system what the compiler says of its views.
-    views: Option<(u32, Vec<Result<Vec<Reply>, Error>>)>,
+    /// The target's word size, and the replies for each system.
+    views: Option<(u32, Vec<Replies>)>,
 }
 
 type Job<'a> = (String, Box<dyn FnOnce() -> Finished + Send + 'a>);

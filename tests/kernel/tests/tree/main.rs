@@ -4,6 +4,7 @@
 mod corpus;
 mod import;
 mod lint;
+mod round_trip;
 mod same_values;
 mod verify;
 mod views;

@@ -12,7 +12,7 @@ use tp_lab::{
 };
 use tp_ring::Capture;
 
-use crate::corpus::{round_trip, Original, RoundTrip};
+use crate::round_trip::{round_trip, Original, RoundTrip};
 
 /// The kernel under test has none of these built in.
 const SUBSYSTEMS: &str =
@@ -73,9 +73,13 @@ fn observed(results: &Results, side: &str) -> (Vec<String>, Vec<String>, Vec<ser
     }
     layouts.sort();
     // Some formats end in a newline.
-    let texts = records(&results.read(format!("{side}/trace")).replace("\n\n", "\\n\n"))
-        .into_iter()
-        .map(|record| format!("{}: {}", record.event, record.text));
+    let texts = records(
+        &results
+            .read(format!("{side}/trace"))
+            .replace("\n\n", "\\n\n"),
+    )
+    .into_iter()
+    .map(|record| format!("{}: {}", record.event, record.text));
     let mut reader = capture.reader(&Default::default()).unwrap();
     let mut values = Vec::new();
     while let Some(Ok(tp_ring::Item::Record { record, .. })) = reader.next_item() {
