@@ -110,7 +110,8 @@ impl Checker {
         let definitions = match source.text.parse::<TokenStream>() {
             Ok(tokens) => Definition::find_all(tokens),
             Err(fault) => {
-                let help = "look for a bracket, a string or a comment that is not closed, or a stray character";
+                let help = "look for a bracket, a string or a comment that is not closed, or a \
+                            stray character";
                 diagnostics.push(Diagnostic::new(
                     Rule::Syntax,
                     fault.span().into(),

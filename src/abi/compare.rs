@@ -78,11 +78,22 @@ impl Abi {
 }
 
 fn targets(old: &Abi, new: &Abi, chosen: Option<Target>) -> Result<Vec<Target>, Error> {
-    match (chosen, [old, new].into_iter().filter(|side| side.is_a_kernel_s()).collect::<Vec<_>>().as_slice()) {
+    match (
+        chosen,
+        [old, new]
+            .into_iter()
+            .filter(|side| side.is_a_kernel_s())
+            .collect::<Vec<_>>()
+            .as_slice(),
+    ) {
         (Some(target), _) => Ok(vec![target]),
         (None, []) => Ok(Target::ALL.into()),
         (None, [kernel]) if kernel.layouts.iter().all(|group| group.targets.is_empty()) => {
-            Err(Error::Usage("these are the events of a 32-bit kernel; say which with --target i386 or --target arm".into()))
+            Err(Error::Usage(
+                "these are the events of a 32-bit kernel; say which with --target i386 or \
+                 --target arm"
+                    .into(),
+            ))
         }
         (None, _) => Ok(vec![Target::X86_64]),
     }

@@ -16,7 +16,8 @@ const MAX_LINES: usize = 40;
 /// Hold definitions against a real kernel tree, under the configurations that others build
 #[derive(clap::Args)]
 #[command(after_help = "\
-The tree is never changed. Other configurations are prepared once, in $TPGEN_CACHE or ~/.cache/tpgen.
+The tree is never changed. Other configurations are prepared once, in $TPGEN_CACHE or \
+                        ~/.cache/tpgen.
 
 Examples:
   tpgen verify my_events.rs --kernel ~/linux-build
@@ -30,7 +31,13 @@ pub struct Verify {
     kernel: Kernel,
 
     /// The other architectures to compile for
-    #[arg(long, value_name = "ARCH", value_delimiter = ',', default_value = "arm,ppc64", value_parser = super::target_parser())]
+    #[arg(
+        long,
+        value_name = "ARCH",
+        value_delimiter = ',',
+        default_value = "arm,ppc64"
+    )]
+    #[arg(value_parser = super::target_parser())]
     target: Vec<Target>,
 
     /// Compile for all 8 architectures

@@ -85,7 +85,10 @@ pub fn write(
             .iter()
             .map(|change| format!("\n  {}", change.path.display()))
             .collect();
-        return Err(Error::Usage(format!("nothing was written, since tpgen did not generate:{list}\nUse --force to replace them.")));
+        return Err(Error::Usage(format!(
+            "nothing was written, since tpgen did not generate:{list}\nUse --force to replace \
+             them."
+        )));
     }
     let mut new_folders = Vec::new();
     let result = commit(&changes, &mut new_folders);

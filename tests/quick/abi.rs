@@ -204,7 +204,8 @@ fn a_kernel_is_compared_for_the_systems_that_are_defined() {
 
 #[test]
 fn mistake_5_holes_are_drawn_with_the_order_that_has_none() {
-    let wasteful = "#[trace_system] mod demo { #[event] fn demo_io(tag: u8, sector: u64, len: u16, name: &CStr) {} }";
+    let wasteful = "#[trace_system] mod demo { #[event] fn demo_io(tag: u8, sector: u64, len: \
+                    u16, name: &CStr) {} }";
     let folder = old_and(wasteful);
     let drawn = ["x86_64", "i386", "riscv64"]
         .map(|target| tpgen(&folder, &format!("layout new.rs --target {target}")).ok());

@@ -165,7 +165,8 @@ fn code_that_uses_a_faulty_module_still_compiles() {
             #[event]
             fn demo_sound(id: u32) {}
         }"#;
-    let user = "pub fn ids(a: &case0::demo::DemoFaulty, b: &case0::demo::DemoSound) -> u32 { a.id() + b.id() }";
+    let user = "pub fn ids(a: &case0::demo::DemoFaulty, b: &case0::demo::DemoSound) -> u32 { \
+                a.id() + b.id() }";
     let found = compile(vec![("demo.rs".into(), definition.into())], user);
     let message = "the record has no field `idd`\nhelp: did you mean `id`?";
     assert_eq!(found, [("demo.rs".into(), 3, message.into())].into());

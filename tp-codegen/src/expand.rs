@@ -78,6 +78,10 @@ fn header_check(system: &System) -> TokenStream {
         ),
         (None, _) => format!("there is no {} for this definition", system.path),
     };
-    let message = format!("{message}\nhelp: run `tpgen gen` on this file, with `--out` the module's folder or the tree, and `--linux {}`", system.linux);
+    let message = format!(
+        "{message}\nhelp: run `tpgen gen` on this file, with `--out` the module's folder or the \
+         tree, and `--linux {}`",
+        system.linux
+    );
     quote_spanned!(system.place.start=> ::core::compile_error! { #message })
 }

@@ -73,7 +73,13 @@ fn main() -> ExitCode {
     println!("gen of 5,000 events holds {megabytes:.0} MB (under 200)");
 
     for name in ["gpio", "block", "sched"] {
-        write(folder.join("header.c"), format!("#include <linux/module.h>\n#define CREATE_TRACE_POINTS\n#include <trace/events/{name}.h>\n"));
+        write(
+            folder.join("header.c"),
+            format!(
+                "#include <linux/module.h>\n#define CREATE_TRACE_POINTS\n#include \
+                 <trace/events/{name}.h>\n"
+            ),
+        );
         let mut import = tpgen();
         import
             .args([

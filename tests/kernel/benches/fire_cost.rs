@@ -32,7 +32,11 @@ fn main() -> ExitCode {
         .zip(counts.chunks(2))
     {
         let ratio = pair[0] / pair[1];
-        println!("{event:12} tpgen {:.0} instructions, by hand {:.0}: ratio {ratio:.3} (at most {MOST_RATIO})", pair[0], pair[1]);
+        println!(
+            "{event:12} tpgen {:.0} instructions, by hand {:.0}: ratio {ratio:.3} (at most \
+             {MOST_RATIO})",
+            pair[0], pair[1]
+        );
         worst = worst.max(ratio);
     }
     ExitCode::from(u8::from(worst > MOST_RATIO))

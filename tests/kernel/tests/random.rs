@@ -153,7 +153,11 @@ fn fire(kernel: &Kernel, system: &System, folder: &Path, seed: u64) -> Results {
         .map(|index| format!("\tfire_{index}();\n"))
         .collect();
     let module = read(tp_lab::repository().join("tests/kernel/modules/fire_on_write.c"));
-    let source = format!("#define CREATE_TRACE_POINTS\n#include \"random.h\"\n{}\nstatic void fire(void)\n{{\n{calls}}}\n{module}", system.functions.concat());
+    let source = format!(
+        "#define CREATE_TRACE_POINTS\n#include \"random.h\"\n{}\nstatic void \
+         fire(void)\n{{\n{calls}}}\n{module}",
+        system.functions.concat()
+    );
     write(folder.join("seeded.c"), source);
     write(folder.join("random.rs"), &system.definition);
     write(folder.join("random_types.h"), &system.types);
@@ -196,7 +200,10 @@ fn fire(kernel: &Kernel, system: &System, folder: &Path, seed: u64) -> Results {
         .module(built.join("seeded.ko"))
         .load("seeded");
     if kernel.arch == Arch::X86_64 {
-        script += &format!("\n{fire}; trace-cmd extract -o /tmp/trace.dat; trace-cmd report -i /tmp/trace.dat >report");
+        script += &format!(
+            "\n{fire}; trace-cmd extract -o /tmp/trace.dat; trace-cmd report -i /tmp/trace.dat \
+             >report"
+        );
         guest = guest.program("trace-cmd");
     }
     guest.run(&format!("random-{seed}-boot"), &script)
@@ -219,7 +226,9 @@ fn read_with_record_types(folder: &Path, capture: &Path, records: &[Record]) -> 
             .map(|(name, _)| format!("print!(\"\\t{{:?}}\", record.r#{name}());"))
             .collect();
         readers += &format!(
-            "{event:?} => {{ let record = capture.typed::<random::{ty}>().unwrap().read(raw).unwrap().unwrap(); print!(\"{{record}}\"); {reads} }}\n"
+            "{event:?} => {{ let record = \
+             capture.typed::<random::{ty}>().unwrap().read(raw).unwrap().unwrap(); \
+             print!(\"{{record}}\"); {reads} }}\n"
         );
     }
     let program = format!(
@@ -228,7 +237,8 @@ fn read_with_record_types(folder: &Path, capture: &Path, records: &[Record]) -> 
             let capture = tp_ring::Capture::open({capture:?}).unwrap();
             let mut reader = capture.reader(&Default::default()).unwrap();
             while let Some(Ok(tp_ring::Item::Record {{ record: raw, .. }})) = reader.next_item() {{
-                match &*capture.event_by_id(raw.event_id()).unwrap().name {{ {readers} _ => panic!() }}
+                match &*capture.event_by_id(raw.event_id()).unwrap().name {{ {readers} _ => \
+         panic!() }}
                 println!();
             }}
         }}"

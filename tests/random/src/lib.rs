@@ -89,9 +89,13 @@ pub fn system(name: &str, seed: u64, events: usize, machine: Machine) -> System 
         count: 0,
     };
     generator.system.definition = format!(
-        "#[tp_macros::trace_system(path = \"{name}.h\", include = [\"./{name}_types.h\"])]\n#[allow(unprinted_field)]\npub mod {name} {{\n"
+        "#[tp_macros::trace_system(path = \"{name}.h\", include = \
+         [\"./{name}_types.h\"])]\n#[allow(unprinted_field)]\npub mod {name} {{\n"
     );
-    generator.system.types = "#ifndef RANDOM_TYPES\n#define RANDOM_TYPES\n#include <linux/types.h>\nstatic noinline __maybe_unused u64 opaque(u64 value) { return value; }\n".into();
+    generator.system.types = "#ifndef RANDOM_TYPES\n#define RANDOM_TYPES\n#include \
+                              <linux/types.h>\nstatic noinline __maybe_unused u64 opaque(u64 \
+                              value) { return value; }\n"
+        .into();
     let mut made = 0;
     while made < events {
         made += generator.event(&format!("{name}{made}"));

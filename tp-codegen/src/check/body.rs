@@ -83,7 +83,10 @@ impl<'a> Body<'a> {
     /// `what` is "calling `f`" and so on.
     pub fn require_unsafe(&self, what: impl Display, at: impl Located) -> Checked<()> {
         if self.in_format() {
-            let message = format!("{what} is not possible in a format, which runs later and must also parse in trace-cmd and perf");
+            let message = format!(
+                "{what} is not possible in a format, which runs later and must also parse in \
+                 trace-cmd and perf"
+            );
             return self.fail(
                 Rule::OutsideRecord,
                 at,
@@ -175,7 +178,9 @@ impl<'a> Body<'a> {
                     mutable: false,
                 },
             ) if target == want => as_wanted(vec![untyped_address(&value)]),
-            (Type::Ref { target, .. }, Type::Slice(element)) if matches!(&**target, Type::Array(have, _) if **have == Type::Scalar(element.clone())) => {
+            (Type::Ref { target, .. }, Type::Slice(element))
+                if target.array_element() == Some(element) =>
+            {
                 self.as_slice(value, at)
             }
             (have, _) if have == wanted => Ok(value),
@@ -191,19 +196,50 @@ impl<'a> Body<'a> {
         };
         let message = format!("expected `{wanted}`, found {found}");
         let (rule, help) = match (&value.ty, wanted) {
-            (Type::Scalar(Scalar::Ordered(..)), Type::Scalar(_)) => (Rule::ByteOrder, BYTE_ORDER_HELP.into()),
-            (Type::Scalar(_), Type::Scalar(ordered @ Scalar::Ordered(..))) => {
-                (Rule::ByteOrder, format!("`{ordered}::new(x)` converts a host-order value, and `{ordered}::from_raw(x)` keeps its bytes"))
+            (Type::Scalar(Scalar::Ordered(..)), Type::Scalar(_)) => {
+                (Rule::ByteOrder, BYTE_ORDER_HELP.into())
             }
-            (Type::Scalar(_), Type::Scalar(Scalar::Bool)) => (Rule::Type, "compare it, as in `x != 0`".into()),
-            (Type::Scalar(_), Type::Scalar(Scalar::Enum(definition))) => (Rule::Type, format!("name a variant, or write `{}::from_raw(x)`", definition.name)),
-            (Type::Scalar(_), Type::Scalar(_)) => {
-                (Rule::Type, format!("C would narrow it or change its sign in silence; write `as {wanted}` if that is meant"))
+            (Type::Scalar(_), Type::Scalar(ordered @ Scalar::Ordered(..))) => (
+                Rule::ByteOrder,
+                format!(
+                    "`{ordered}::new(x)` converts a host-order value, and \
+                     `{ordered}::from_raw(x)` keeps its bytes"
+                ),
+            ),
+            (Type::Scalar(_), Type::Scalar(Scalar::Bool)) => {
+                (Rule::Type, "compare it, as in `x != 0`".into())
             }
-            (Type::Option(_) | Type::Result(_), _) => (Rule::UncheckedPointer, "take the value out with `match` or `if let`".into()),
-            (Type::Str, Type::CStr) => (Rule::Unbounded, "this string may have no NUL, and C would read past its end; pass a `&CStr`".into()),
-            (Type::Ref { target, .. }, Type::Ref { target: want, .. }) if matches!((&**target, &**want), (Type::Array(..), Type::Array(..))) => {
-                (Rule::Unbounded, "a copy would run past the shorter array; `.to_array::<N>()` copies what fits and zeroes the rest".into())
+            (Type::Scalar(_), Type::Scalar(Scalar::Enum(definition))) => (
+                Rule::Type,
+                format!(
+                    "name a variant, or write `{}::from_raw(x)`",
+                    definition.name
+                ),
+            ),
+            (Type::Scalar(_), Type::Scalar(_)) => (
+                Rule::Type,
+                format!(
+                    "C would narrow it or change its sign in silence; write `as {wanted}` if that \
+                     is meant"
+                ),
+            ),
+            (Type::Option(_) | Type::Result(_), _) => (
+                Rule::UncheckedPointer,
+                "take the value out with `match` or `if let`".into(),
+            ),
+            (Type::Str, Type::CStr) => (
+                Rule::Unbounded,
+                "this string may have no NUL, and C would read past its end; pass a `&CStr`".into(),
+            ),
+            (Type::Ref { target, .. }, Type::Ref { target: want, .. })
+                if matches!((&**target, &**want), (Type::Array(..), Type::Array(..))) =>
+            {
+                (
+                    Rule::Unbounded,
+                    "a copy would run past the shorter array; `.to_array::<N>()` copies what fits \
+                     and zeroes the rest"
+                        .into(),
+                )
             }
             _ => (Rule::Type, "make the two types the same".into()),
         };

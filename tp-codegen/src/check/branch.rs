@@ -144,7 +144,8 @@ impl Body<'_> {
             Code::Expr(expr) => body.values(expr),
         })?;
         let Some(mut values) = branches.otherwise else {
-            let message = "some cases give this no value, which would leave old buffer contents in the record";
+            let message = "some cases give this no value, which would leave old buffer contents \
+                           in the record";
             return self.fail(
                 Rule::Unassigned,
                 expr,

@@ -84,7 +84,8 @@ impl Body<'_> {
         };
         let Some(Item::Helper(helper)) = self.scope.items.get(&name) else {
             self.scope.unless_broken(&name)?;
-            let remedy = "a probe calls only C that neither sleeps nor locks; declare it in `unsafe extern \"C\"`, with a `# Safety` section";
+            let remedy = "a probe calls only C that neither sleeps nor locks; declare it in \
+                          `unsafe extern \"C\"`, with a `# Safety` section";
             let help = suggest(&name, self.scope.items.keys().map(String::as_str), remedy);
             return self.fail(
                 Rule::UnknownName,
@@ -157,23 +158,43 @@ impl Body<'_> {
         }
         let ty = self.scope.type_named(owner)?;
         match (&ty, function_name.as_str(), arguments) {
-            (Type::Scalar(Scalar::Enum(flags)), "empty", []) if flags.separator.is_some() => Ok(Value::new(ty.clone(), [int(0, flags.repr)])),
-            (Type::Scalar(scalar @ (Scalar::Ordered(..) | Scalar::Enum(_) | Scalar::Errno)), "from_raw", [raw]) => {
+            (Type::Scalar(Scalar::Enum(flags)), "empty", []) if flags.separator.is_some() => {
+                Ok(Value::new(ty.clone(), [int(0, flags.repr)]))
+            }
+            (
+                Type::Scalar(scalar @ (Scalar::Ordered(..) | Scalar::Enum(_) | Scalar::Errno)),
+                "from_raw",
+                [raw],
+            ) => {
                 let storage = Scalar::Int(scalar.storage());
                 let raw = self.value_of(raw, &Type::Scalar(storage.clone()))?;
-                Ok(Value::scalar(scalar.clone(), convert(raw.expr(), &storage, scalar)))
+                Ok(Value::scalar(
+                    scalar.clone(),
+                    convert(raw.expr(), &storage, scalar),
+                ))
             }
             (Type::Scalar(scalar @ Scalar::Ordered(order, width)), "new", [host]) => {
                 let host = self.value_of(host, &Type::Scalar(Scalar::Int(scalar.storage())))?;
-                Ok(Value::scalar(scalar.clone(), Op::FromHost(*order, *width).of(host.parts)))
+                Ok(Value::scalar(
+                    scalar.clone(),
+                    Op::FromHost(*order, *width).of(host.parts),
+                ))
             }
-            (Type::Address(address), "from", [bytes]) if !self.in_format() => self.address(*address, bytes),
-            (_, "from_be" | "from_le", _) => self.fail(Rule::ByteOrder, call, "byte order is part of a value's type", format!("declare it `Be16` to `Le64`; {BYTE_ORDER_HELP}")),
+            (Type::Address(address), "from", [bytes]) if !self.in_format() => {
+                self.address(*address, bytes)
+            }
+            (_, "from_be" | "from_le", _) => self.fail(
+                Rule::ByteOrder,
+                call,
+                "byte order is part of a value's type",
+                format!("declare it `Be16` to `Le64`; {BYTE_ORDER_HELP}"),
+            ),
             _ => self.fail(
                 Rule::UnknownName,
                 call,
                 format!("there is no `{ty}::{function_name}` with these arguments here"),
-                "there are `Be32::new`, `Be32::from_raw`, `Enum::from_raw`, `Flags::empty` and, in a probe, `Ipv4Addr::from` and its kin",
+                "there are `Be32::new`, `Be32::from_raw`, `Enum::from_raw`, `Flags::empty` and, \
+                 in a probe, `Ipv4Addr::from` and its kin",
             ),
         }
     }

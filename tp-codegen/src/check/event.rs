@@ -237,7 +237,8 @@ fn members(class: &Ident, attrs: &mut Attrs, body: &mut Body) -> Vec<(Event, Opt
         .count()
             > 1
         {
-            let message = "the kernel gives a class's event a format, a condition or callbacks, but not two of them";
+            let message = "the kernel gives a class's event a format, a condition or callbacks, \
+                           but not two of them";
             report.add(
                 Rule::Unavailable,
                 &member.name,

@@ -72,8 +72,10 @@ impl Body<'_> {
             Expr::Struct(_) => self.fail(
                 Rule::Unassigned,
                 expr,
-                "an event has one `Entry`, at the end of its body, so that no path leaves a field unassigned",
-                "branch inside a field, or write `let (a, b) = if … { (…) } else { (…) };` before it",
+                "an event has one `Entry`, at the end of its body, so that no path leaves a field \
+                 unassigned",
+                "branch inside a field, or write `let (a, b) = if … { (…) } else { (…) };` before \
+                 it",
             ),
             Expr::Return(_) | Expr::Try(_) => self.fail(
                 Rule::Unassigned,
@@ -81,7 +83,12 @@ impl Body<'_> {
                 "leaving a probe early would leave old buffer contents in the record",
                 "use `#[when(condition)]` to skip the event, or `match` for a default value",
             ),
-            _ => self.fail(Rule::Syntax, expr, "a probe cannot use this kind of expression", "use members, arithmetic, `as`, `if` and `match`, or call a C helper"),
+            _ => self.fail(
+                Rule::Syntax,
+                expr,
+                "a probe cannot use this kind of expression",
+                "use members, arithmetic, `as`, `if` and `match`, or call a C helper",
+            ),
         }
     }
 
@@ -241,11 +248,24 @@ impl Body<'_> {
             Some(hidden) if hidden.iter().any(|param| param == name) => self.fail(
                 Rule::OutsideRecord,
                 at,
-                format!("`{name}` is not in the record, and is gone by the time that the record is printed"),
+                format!(
+                    "`{name}` is not in the record, and is gone by the time that the record is \
+                     printed"
+                ),
                 "add what you want of it to `Entry`, and print that field",
             ),
-            Some(_) => self.fail(Rule::UnknownName, at, format!("the record has no field `{name}`"), suggest(name, known, "add it to `Entry`")),
-            None => self.scope.report.unknown(Missing::Constant(name.into()), at, format!("there is no `{name}` here"), suggest(name, known, "add it as a parameter")),
+            Some(_) => self.fail(
+                Rule::UnknownName,
+                at,
+                format!("the record has no field `{name}`"),
+                suggest(name, known, "add it to `Entry`"),
+            ),
+            None => self.scope.report.unknown(
+                Missing::Constant(name.into()),
+                at,
+                format!("there is no `{name}` here"),
+                suggest(name, known, "add it as a parameter"),
+            ),
         }
     }
 

@@ -105,7 +105,11 @@ fn declare(
                 scope.report.add(
                     Rule::Unsafe,
                     helper.place,
-                    format!("nothing says that `{}` may run in a probe, where sleeping or locking can hang the kernel", helper.name),
+                    format!(
+                        "nothing says that `{}` may run in a probe, where sleeping or locking can \
+                         hang the kernel",
+                        helper.name
+                    ),
                     "say why it does neither, under `/// # Safety` on it or on its block",
                 );
             }

@@ -401,14 +401,20 @@ impl Body<'_> {
             Op::Local(name) if self.initializers[name].has_call() => self.fail(
                 Rule::Unbounded,
                 at,
-                format!("the kernel sizes this field in another function, before the call that sets `{name}` has run"),
+                format!(
+                    "the kernel sizes this field in another function, before the call that sets \
+                     `{name}` has run"
+                ),
                 "call the helper in the field itself, or pass its result as a parameter",
             ),
             Op::Local(name) => {
                 *expr = self.initializers[name].clone();
                 Ok(())
             }
-            _ => expr.operands.iter_mut().try_for_each(|operand| self.replace_locals(operand, at)),
+            _ => expr
+                .operands
+                .iter_mut()
+                .try_for_each(|operand| self.replace_locals(operand, at)),
         }
     }
 }

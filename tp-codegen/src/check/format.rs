@@ -114,7 +114,10 @@ impl<'a> Formats<'a> {
     fn every_field(&mut self, at: Place) -> Checked<Format> {
         let mut format = Format::default();
         for (index, field) in self.fields.iter().enumerate() {
-            let is_bytes = matches!(&field.ty, FieldType::Array(element, _) if element.storage().width == Int::U8.width && !element.storage().is_char());
+            let element = field.ty.element().storage();
+            let is_bytes = matches!(field.ty, FieldType::Array(..))
+                && element.width == Int::U8.width
+                && !element.is_char();
             let kind = (is_bytes || matches!(field.ty, FieldType::Slice { .. })).then_some('x');
             format.push(Piece::Literal(format!(
                 "{}{}=",
@@ -143,7 +146,10 @@ impl<'a> Formats<'a> {
             })
         })?;
         let uses = |wanted: Argument| {
-            segments.iter().any(|segment| matches!(segment, Segment::Placeholder(found) if found.argument == wanted))
+            segments.iter().any(|segment| match segment {
+                Segment::Placeholder(found) => found.argument == wanted,
+                Segment::Text(_) => false,
+            })
         };
         let positional = call
             .positional
@@ -209,11 +215,16 @@ impl<'a> Formats<'a> {
     /// A field that this kernel lacks takes its whole word, such as `node={node}`, out of the text.
     fn without_absent_words(&self, segments: Vec<Segment>, call: &FormatCall) -> Vec<Segment> {
         let is_absent = |segment: &Segment| match segment {
-            Segment::Placeholder(placeholder) => {
-                matches!(&placeholder.argument, Argument::Name(name) if self.absent.contains(&name.as_str()))
+            Segment::Placeholder(
+                placeholder @ Placeholder {
+                    argument: Argument::Name(name),
+                    ..
+                },
+            ) => {
+                self.absent.contains(&name.as_str())
                     && written_argument(placeholder, call).is_none()
             }
-            Segment::Text(_) => false,
+            _ => false,
         };
         let mut words = vec![Vec::new()];
         for segment in segments {
@@ -265,15 +276,25 @@ impl<'a> Formats<'a> {
             );
         }
         let kernel_only = format.pieces.iter().find_map(|piece| match piece {
-            Piece::Array(_) => Some(("trace-cmd prints this array in another way than the kernel", "record it as a slice, and print its bytes with `{:x}`")),
-            Piece::Text(text, pad, limit) if text.has_label() && (*pad != Pad::None || limit.is_some()) => {
-                Some(("trace-cmd pads and cuts the names of values in another way than the kernel", "print it with a plain `{}`"))
+            Piece::Array(_) => Some((
+                "trace-cmd prints this array in another way than the kernel",
+                "record it as a slice, and print its bytes with `{:x}`",
+            )),
+            Piece::Text(text, pad, limit)
+                if text.has_label() && (*pad != Pad::None || limit.is_some()) =>
+            {
+                Some((
+                    "trace-cmd pads and cuts the names of values in another way than the kernel",
+                    "print it with a plain `{}`",
+                ))
             }
-            Piece::Address(field) if self.fields[*field].ty == FieldType::DynSockAddr => {
-                Some(("trace-cmd cannot print a `DynSockAddr`", "record `SockAddr::truncate(address)`"))
-            }
+            Piece::Address(field) if self.fields[*field].ty == FieldType::DynSockAddr => Some((
+                "trace-cmd cannot print a `DynSockAddr`",
+                "record `SockAddr::truncate(address)`",
+            )),
             Piece::Mask(_) if format.mask_shares_buffer(linux) => Some((
-                "since Linux 7.0 a mask overwrites the text of enums, hex and other masks beside it, unless it is printed with `%*pb`, which trace-cmd lacks",
+                "since Linux 7.0 a mask overwrites the text of enums, hex and other masks beside \
+                 it, unless it is printed with `%*pb`, which trace-cmd lacks",
                 "print the mask in an event of its own",
             )),
             _ => None,

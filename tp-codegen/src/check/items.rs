@@ -42,7 +42,8 @@ pub(super) fn check(items: Vec<Vec<TokenTree>>, scope: &mut Scope, system: &mut 
                     Rule::Syntax,
                     &TokenStream::from_iter(item),
                     "a trace system cannot hold this item",
-                    "it holds events, views, enums, constants and `unsafe extern \"C\"`; move the rest out of the module",
+                    "it holds events, views, enums, constants and `unsafe extern \"C\"`; move the \
+                     rest out of the module",
                 );
             }
         }

@@ -163,19 +163,36 @@ impl Body<'_> {
 
     fn no_such_method<T>(&self, receiver: &Value, name: &str, call: &ExprMethodCall) -> Checked<T> {
         match (&receiver.ty, name) {
-            (Type::Option(_) | Type::Result(_), "unwrap" | "expect" | "unwrap_unchecked") => self.cannot_follow(receiver, &call.receiver),
+            (Type::Option(_) | Type::Result(_), "unwrap" | "expect" | "unwrap_unchecked") => {
+                self.cannot_follow(receiver, &call.receiver)
+            }
             (Type::Scalar(Scalar::Pointer), _) => self.cannot_follow(receiver, &call.receiver),
-            (_, "to_array") => self.fail(Rule::Syntax, &call.method, "`to_array` makes a field, not a value", "write it as the whole of a field in `Entry`"),
+            (_, "to_array") => self.fail(
+                Rule::Syntax,
+                &call.method,
+                "`to_array` makes a field, not a value",
+                "write it as the whole of a field in `Entry`",
+            ),
             (Type::Scalar(_), "swap_bytes" | "to_be" | "to_le") => self.fail(
                 Rule::ByteOrder,
                 &call.method,
                 "a swap by hand is right on only one kind of machine, or swaps twice",
-                "declare the value `Be16` to `Le64`: it is then stored as it is and printed in host order",
+                "declare the value `Be16` to `Le64`: it is then stored as it is and printed in \
+                 host order",
             ),
             (ty, _) => {
                 let known: Vec<&str> = methods_of(ty).iter().map(|(method, _)| *method).collect();
-                let list = if known.is_empty() { "it has none; call a C helper".into() } else { format!("it has: {}", known.join(", ")) };
-                self.fail(Rule::UnknownName, &call.method, format!("`{ty}` has no method `{name}`"), suggest(name, known, list))
+                let list = if known.is_empty() {
+                    "it has none; call a C helper".into()
+                } else {
+                    format!("it has: {}", known.join(", "))
+                };
+                self.fail(
+                    Rule::UnknownName,
+                    &call.method,
+                    format!("`{ty}` has no method `{name}`"),
+                    suggest(name, known, list),
+                )
             }
         }
     }

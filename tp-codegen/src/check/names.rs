@@ -10,27 +10,29 @@ use crate::diagnostic::{Checked, Report, Rule};
 use crate::syntax::name_of;
 
 const C_KEYWORDS: &str = "alignas alignof asm auto bool break case char const constexpr continue \
-    default do double else enum extern false float for goto if inline int long nullptr register \
-    restrict return short signed sizeof static static_assert struct switch thread_local true \
-    typedef typeof typeof_unqual union unsigned void volatile while";
+                          default do double else enum extern false float for goto if inline int \
+                          long nullptr register restrict return short signed sizeof static \
+                          static_assert struct switch thread_local true typedef typeof \
+                          typeof_unqual union unsigned void volatile while";
 
 /// Lower-case macros without parameters that the compiler or the core headers define somewhere.
 const KERNEL_MACROS: &str = "asm_inline asmlinkage cpu_active_mask cpu_all_mask cpu_dying_mask \
-    cpu_none_mask cpu_online_mask cpu_possible_mask cpu_present_mask current current_stack_pointer \
-    fallthrough i386 large_cpumask_bits linux mem_map noinline noinstr notrace nr_cpu_ids \
-    nr_cpumask_bits nr_node_ids nr_online_nodes powerpc s6_addr s6_addr16 s6_addr32 \
-    small_cpumask_bits swapper_pg_dir unix vmemmap";
+                             cpu_none_mask cpu_online_mask cpu_possible_mask cpu_present_mask \
+                             current current_stack_pointer fallthrough i386 large_cpumask_bits \
+                             linux mem_map noinline noinstr notrace nr_cpu_ids nr_cpumask_bits \
+                             nr_node_ids nr_online_nodes powerpc s6_addr s6_addr16 s6_addr32 \
+                             small_cpumask_bits swapper_pg_dir unix vmemmap";
 
 /// What the trace macros, and the code generated inside them, use beside an author's parameters.
-const PROBE_NAMES: &str = "args arg bpf_prog_array_valid cb ctx data entry event_call fbuffer head \
-    hlist_empty it_func it_func_ptr prio probe prog rctx trace_file tracepoint_srcu memcpy \
-    memcpy_and_pad memset strlen strnlen vsnprintf div64_u64 div64_s64 cpu_online u8 u16 u32 u64 s8 \
-    s16 s32 s64 size_t va_list preempt_count rcu_is_watching";
+const PROBE_NAMES: &str = "args arg bpf_prog_array_valid cb ctx data entry event_call fbuffer \
+                           head hlist_empty it_func it_func_ptr prio probe prog rctx trace_file \
+                           tracepoint_srcu memcpy memcpy_and_pad memset strlen strnlen vsnprintf \
+                           div64_u64 div64_s64 cpu_online u8 u16 u32 u64 s8 s16 s32 s64 size_t \
+                           va_list preempt_count rcu_is_watching";
 
 /// The kernel has a `trace_<name>` of its own for these.
-const TAKEN_EVENT_NAMES: &str =
-    "clock clock_global clock_local dump_stack handle_return printk puts \
-    seq_init seq_printf seq_putc seq_puts set_clr_event";
+const TAKEN_EVENT_NAMES: &str = "clock clock_global clock_local dump_stack handle_return printk \
+                                 puts seq_init seq_printf seq_putc seq_puts set_clr_event";
 
 fn is_in(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)

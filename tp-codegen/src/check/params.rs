@@ -208,8 +208,12 @@ impl Body<'_> {
                 return self.fail(
                     Rule::Arguments,
                     name,
-                    format!("this takes {count} arguments in C, and the kernel's BPF glue does not compile for more than {MAX_C_ARGUMENTS}"),
-                    "pass a view that holds them, or make it a `pub fn`, whose values tpgen passes in a struct",
+                    format!(
+                        "this takes {count} arguments in C, and the kernel's BPF glue does not \
+                         compile for more than {MAX_C_ARGUMENTS}"
+                    ),
+                    "pass a view that holds them, or make it a `pub fn`, whose values tpgen \
+                     passes in a struct",
                 );
             }
         }

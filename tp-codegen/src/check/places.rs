@@ -109,15 +109,33 @@ impl Body<'_> {
 
     pub fn cannot_follow<T>(&self, base: &Value, at: &Expr) -> Checked<T> {
         let (rule, message, help) = match &base.ty {
-            Type::Option(_) => (Rule::UncheckedPointer, "this may be NULL, and following it would oops".into(), "write `if let Some(p) = … { p.member } else { 0 }`"),
-            Type::Result(_) => (Rule::UncheckedPointer, "this may be an `ERR_PTR`, and following it would oops".into(), "write `match … { Ok(p) => p.member, Err(_) => 0 }`"),
-            Type::Raw { .. } => (Rule::UncheckedPointer, "nothing says that this raw pointer is valid".into(), "write `unsafe { &*pointer.cast::<View>() }`"),
+            Type::Option(_) => (
+                Rule::UncheckedPointer,
+                "this may be NULL, and following it would oops".into(),
+                "write `if let Some(p) = … { p.member } else { 0 }`",
+            ),
+            Type::Result(_) => (
+                Rule::UncheckedPointer,
+                "this may be an `ERR_PTR`, and following it would oops".into(),
+                "write `match … { Ok(p) => p.member, Err(_) => 0 }`",
+            ),
+            Type::Raw { .. } => (
+                Rule::UncheckedPointer,
+                "nothing says that this raw pointer is valid".into(),
+                "write `unsafe { &*pointer.cast::<View>() }`",
+            ),
             Type::Scalar(crate::model::Scalar::Pointer) => (
                 Rule::OutsideRecord,
-                "the record keeps only this address, and the object may be freed before the record is printed".into(),
+                "the record keeps only this address, and the object may be freed before the \
+                 record is printed"
+                    .into(),
                 "copy what you want of it into a field of `Entry`",
             ),
-            other => (Rule::Type, format!("`{other}` has no members or elements to reach this way"), "only a view has members, and only an array has elements"),
+            other => (
+                Rule::Type,
+                format!("`{other}` has no members or elements to reach this way"),
+                "only a view has members, and only an array has elements",
+            ),
         };
         self.fail(rule, at, message, help)
     }

@@ -92,10 +92,20 @@ impl Printer<'_> {
 
     fn misfit<T>(&self, value: &Value) -> Checked<T> {
         let help = match &value.ty {
-            Type::Scalar(Scalar::Pointer | Scalar::Function) => "an address field prints with `{:p}`, or as a number after `as usize`",
-            Type::Str | Type::Scalar(Scalar::Bool) => "text takes `<` or `>`, a width and a precision",
-            Type::Scalar(_) => "a number takes a width, `<`, `>` or `0`, and `x`, `X` or `o`; `#` needs one of those, and `0` or `<` with a width",
-            _ => "bytes print spaced with `{}` and joined with `{:x}`; addresses and masks take only `{}`",
+            Type::Scalar(Scalar::Pointer | Scalar::Function) => {
+                "an address field prints with `{:p}`, or as a number after `as usize`"
+            }
+            Type::Str | Type::Scalar(Scalar::Bool) => {
+                "text takes `<` or `>`, a width and a precision"
+            }
+            Type::Scalar(_) => {
+                "a number takes a width, `<`, `>` or `0`, and `x`, `X` or `o`; `#` needs one of \
+                 those, and `0` or `<` with a width"
+            }
+            _ => {
+                "bytes print spaced with `{}` and joined with `{:x}`; addresses and masks take \
+                 only `{}`"
+            }
         };
         self.report.fail(
             Rule::Format,

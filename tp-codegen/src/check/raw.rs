@@ -70,7 +70,11 @@ pub(super) fn is_in(block: &syn::Block) -> bool {
     let mut open: Vec<TokenStream> = vec![block.to_token_stream()];
     while let Some(tokens) = open.pop() {
         let tokens: Vec<_> = tokens.into_iter().collect();
-        if tokens.windows(3).any(|call| matches!(call, [name, bang, TokenTree::Group(_)] if is_ident(name, "c") && is_punct(bang, '!'))) {
+        let is_call = |call: &[TokenTree]| match call {
+            [name, bang, TokenTree::Group(_)] => is_ident(name, "c") && is_punct(bang, '!'),
+            _ => false,
+        };
+        if tokens.windows(3).any(is_call) {
             return true;
         }
         open.extend(tokens.iter().filter_map(|token| {

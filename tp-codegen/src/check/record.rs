@@ -133,9 +133,10 @@ fn entry_fields(
         .iter()
         .filter_map(|field| body.entry_field(field))
         .collect();
-    let left_to_helper = drafts
-        .iter()
-        .find(|draft| matches!(&draft.field, Ok(Some(field)) if matches!(field.source, Source::Elsewhere | Source::Declared(_))));
+    let left_to_helper = drafts.iter().find(|draft| match &draft.field {
+        Ok(Some(field)) => matches!(field.source, Source::Elsewhere | Source::Declared(_)),
+        _ => false,
+    });
     match (&entry.rest, left_to_helper) {
         (Some(rest), _) => probe.filler = filler(rest, class, body).ok(),
         (None, Some(draft)) => {

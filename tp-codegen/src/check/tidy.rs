@@ -74,8 +74,9 @@ fn count_reads(class: &Class) -> HashMap<String, i32> {
 }
 
 fn without_unread(stmts: Vec<Stmt>, reads: &HashMap<String, i32>) -> Vec<Stmt> {
+    let is_unread = |op: &Op| matches!(op, Op::Local(name) if !reads.contains_key(name));
     let keep = |stmt| match stmt {
-        Stmt::Assign(place, value) if matches!(&place.op, Op::Local(name) if !reads.contains_key(name)) => {
+        Stmt::Assign(place, value) if is_unread(&place.op) => {
             value.has_call().then_some(Stmt::Run(value))
         }
         Stmt::If(condition, then, otherwise) => match (

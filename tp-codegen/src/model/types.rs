@@ -170,12 +170,21 @@ impl Type {
         matches!(self, Type::Scalar(_))
     }
 
+    /// The `T` of `[T; N]`, if it is a scalar.
+    pub(crate) fn array_element(&self) -> Option<&Scalar> {
+        match self {
+            Type::Array(element, _) => match &**element {
+                Type::Scalar(scalar) => Some(scalar),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// The `N` of `[c_char; N]`.
     pub fn char_array_len(&self) -> Option<u32> {
-        match self {
-            Type::Array(element, len) if matches!(**element, Type::Scalar(Scalar::Int(int)) if int.is_char()) => {
-                Some(*len)
-            }
+        match (self, self.array_element()) {
+            (Type::Array(_, len), Some(Scalar::Int(int))) if int.is_char() => Some(*len),
             _ => None,
         }
     }

@@ -91,7 +91,8 @@ fn placeholder(source: &str, next_position: &mut usize) -> Result<Placeholder, C
     } else if !is_word {
         return Err((
             "does not name a field",
-            "a placeholder takes a field's name; for an expression write `{}` and pass it after the format",
+            "a placeholder takes a field's name; for an expression write `{}` and pass it after \
+             the format",
         ));
     } else {
         name.parse()
@@ -124,7 +125,8 @@ fn parse_spec(text: &str) -> Result<Spec, Complaint> {
     if !rest.is_empty() {
         return Err((
             "asks for something that the kernel and trace-cmd do not both print",
-            "a placeholder can have `<` or `>`, `#`, `0`, a width, a precision, and `x`, `X`, `o` or `p`",
+            "a placeholder can have `<` or `>`, `#`, `0`, a width, a precision, and `x`, `X`, `o` \
+             or `p`",
         ));
     }
     Ok(Spec {

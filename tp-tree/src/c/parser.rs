@@ -4,7 +4,8 @@
 use super::syntax::{Expr, Stmt};
 use super::tokens::{group_len, spell, split_list, Class, Token};
 
-const TYPE_WORDS: &str = "__force _Bool __typeof__ bool char const enum int long short signed struct typeof union unsigned void volatile";
+const TYPE_WORDS: &str = "__force _Bool __typeof__ bool char const enum int long short signed \
+                          struct typeof union unsigned void volatile";
 /// From the loosest to the tightest.
 const OPERATORS: [&str; 10] = [
     "||",

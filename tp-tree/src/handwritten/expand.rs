@@ -13,11 +13,14 @@ use super::Text;
 use crate::c::tokens::{invocation, spell, split_list, tokenize, words, Class, Token};
 use crate::{Error, Stage};
 
-const EVENT_MACROS: &str = "DECLARE_EVENT_CLASS DECLARE_TRACE DECLARE_TRACE_CONDITION DECLARE_TRACE_EVENT DECLARE_TRACE_EVENT_CONDITION \
-    DEFINE_EVENT DEFINE_EVENT_CONDITION DEFINE_EVENT_FN DEFINE_EVENT_PRINT TRACE_EVENT TRACE_EVENT_CONDITION TRACE_EVENT_FN \
-    TRACE_EVENT_FN_COND TRACE_EVENT_SYSCALL DECLARE_EVENT_SYSCALL_CLASS DECLARE_TRACE_SYSCALL";
+const EVENT_MACROS: &str = "DECLARE_EVENT_CLASS DECLARE_TRACE DECLARE_TRACE_CONDITION \
+                            DECLARE_TRACE_EVENT DECLARE_TRACE_EVENT_CONDITION DEFINE_EVENT \
+                            DEFINE_EVENT_CONDITION DEFINE_EVENT_FN DEFINE_EVENT_PRINT TRACE_EVENT \
+                            TRACE_EVENT_CONDITION TRACE_EVENT_FN TRACE_EVENT_FN_COND \
+                            TRACE_EVENT_SYSCALL DECLARE_EVENT_SYSCALL_CLASS DECLARE_TRACE_SYSCALL";
 /// These go into the generated header as they are.
-const EXTRA_MACROS: &str = "TRACE_EVENT_FLAGS TRACE_EVENT_PERF_PERM TRACE_EVENT_NOP DECLARE_EVENT_CLASS_NOP DEFINE_EVENT_NOP TRACE_DEFINE_SIZEOF";
+const EXTRA_MACROS: &str = "TRACE_EVENT_FLAGS TRACE_EVENT_PERF_PERM TRACE_EVENT_NOP \
+                            DECLARE_EVENT_CLASS_NOP DEFINE_EVENT_NOP TRACE_DEFINE_SIZEOF";
 const NEVER_UNDEFINED: &str =
     "PARAMS __stringify defined __VA_ARGS__ __VA_OPT__ __LINE__ __FILE__ _Pragma __COUNTER__";
 const PASSES: [&str; 2] = ["tpgen_first_reading", "tpgen_second_reading"];
@@ -80,9 +83,17 @@ pub(super) fn expand(
             .map(|name| format!("#undef {name}\n"))
             .collect::<String>()
     };
-    let markers: String = trace_macros().map(|name| format!("#undef {name}\n#define {name}(...) tpgen_marker(__FILE__, __LINE__, \"{name}\", __VA_ARGS__)\n")).collect();
+    let markers: String = trace_macros()
+        .map(|name| {
+            format!(
+                "#undef {name}\n#define {name}(...) tpgen_marker(__FILE__, __LINE__, \"{name}\", \
+                 __VA_ARGS__)\n"
+            )
+        })
+        .collect();
     let source = format!(
-        "{prelude}#undef CREATE_TRACE_POINTS\n#define TRACE_HEADER_MULTI_READ\n{}{markers}{}\n{include}{}{}\n{include}",
+        "{prelude}#undef CREATE_TRACE_POINTS\n#define \
+         TRACE_HEADER_MULTI_READ\n{}{markers}{}\n{include}{}{}\n{include}",
         undefine(probe_macros(stage)),
         PASSES[0],
         undefine(foreign_names(stage, text)),

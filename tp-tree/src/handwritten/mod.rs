@@ -76,7 +76,10 @@ fn in_the_compiler_s_words(error: Error, stage: &Stage, unit: Unit) -> Error {
         .take(MAX_LINES)
         .map(|line| format!("{line}\n"))
         .collect();
-    Error::Input(format!("the C does not compile:\n{messages}If it needs the types of the file that includes it, name that with --within."))
+    Error::Input(format!(
+        "the C does not compile:\n{messages}If it needs the types of the file that includes it, \
+         name that with --within."
+    ))
 }
 
 impl Handwritten {
@@ -123,7 +126,10 @@ impl Handwritten {
                 format!("\"{}\"", file.display())
             });
         let include = format!("#include \"{}\"\n", file.display());
-        let prelude = format!("#include {context}\n#ifndef CREATE_TRACE_POINTS\n#define CREATE_TRACE_POINTS\n{include}#endif\n");
+        let prelude = format!(
+            "#include {context}\n#ifndef CREATE_TRACE_POINTS\n#define \
+             CREATE_TRACE_POINTS\n{include}#endif\n"
+        );
 
         let unit = stage.unit("header", &prelude, &folders)?;
         let expanded = expand::expand(&stage, &prelude, &include, &text, &folders)?;

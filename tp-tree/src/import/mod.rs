@@ -126,9 +126,26 @@ fn best_function(
         (true, true, false),
     ] {
         let mut trial = needs.clone();
-        let function = function::function(header, tracepoint, Attempt { raw_probe, raw_print, options }, &mut trial).and_then(|function| {
-            let module = format!("#[trace_system] #[allow(reserved_name, kernel_only_format)] mod imported {{\n{}{function}}}", trial.render_for(&function).concat());
-            diagnostics(&module, linux).into_iter().find(Diagnostic::is_error).map_or(Ok(function), |error| Err(error.message))
+        let function = function::function(
+            header,
+            tracepoint,
+            Attempt {
+                raw_probe,
+                raw_print,
+                options,
+            },
+            &mut trial,
+        )
+        .and_then(|function| {
+            let module = format!(
+                "#[trace_system] #[allow(reserved_name, kernel_only_format)] mod imported \
+                 {{\n{}{function}}}",
+                trial.render_for(&function).concat()
+            );
+            diagnostics(&module, linux)
+                .into_iter()
+                .find(Diagnostic::is_error)
+                .map_or(Ok(function), |error| Err(error.message))
         });
         match function {
             Ok(function) => {

@@ -170,7 +170,8 @@ impl Needs {
             .filter(|(name, _)| used.contains(*name))
             .map(|(_, item)| indented(item, "    "))
             .collect();
-        let vouched = "/// # Safety\n/// The hand-written header used these in the same places.\nunsafe extern \"C\" {\n";
+        let vouched = "/// # Safety\n/// The hand-written header used these in the same \
+                       places.\nunsafe extern \"C\" {\n";
         views
             .render()
             .into_iter()

@@ -73,7 +73,16 @@ pub(super) fn rest(header: &Handwritten) -> Rest {
                 .then_some(name),
         )
     });
-    let is_traced = |chunk: &Chunk| matches!(&chunk.role, Role::Invocation(name) if tracing.contains(&**name) || header.traced_lines.iter().any(|line| chunk.lines.contains(line)));
+    let is_traced = |chunk: &Chunk| match &chunk.role {
+        Role::Invocation(name) => {
+            tracing.contains(&**name)
+                || header
+                    .traced_lines
+                    .iter()
+                    .any(|line| chunk.lines.contains(line))
+        }
+        _ => false,
+    };
     let is_code = |chunk: &Chunk| {
         matches!(chunk.role, Role::Declaration | Role::Invocation(_))
             && !is_traced(chunk)
@@ -154,7 +163,11 @@ pub(super) fn rest(header: &Handwritten) -> Rest {
                 .filter(|before| {
                     before.role == Role::Comment && before.lines.end() + 1 == *chunk.lines.start()
                 });
-            kept.extend(comment.into_iter().filter(|_| index > 2 && !matches!(&chunk.role, Role::Directive(name, _) if is_conditional(name))).chain([chunk]));
+            let is_condition =
+                matches!(&chunk.role, Role::Directive(name, _) if is_conditional(name));
+            // The comments that open the file are carried over as Rust ones.
+            kept.extend(comment.filter(|_| index > 2 && !is_condition));
+            kept.push(chunk);
             drop_if_empty(&mut kept);
         }
     }

@@ -40,6 +40,13 @@ pub(super) fn null_test(test: &Expr) -> (&Expr, bool) {
     }
 }
 
+fn logical_operator(expr: &Expr) -> Option<&str> {
+    match expr {
+        Expr::Binary(op, ..) if op == "&&" || op == "||" => Some(op),
+        _ => None,
+    }
+}
+
 impl<'a> Translator<'a> {
     pub fn answer(&self, expr: &Expr) -> Said<&'a Answer> {
         self.facts
@@ -224,7 +231,7 @@ impl<'a> Translator<'a> {
             }
             Expr::Binary(op, left, right) if op == "&&" || op == "||" => {
                 let mut side = |side: &Expr| {
-                    let is_plain = !matches!(side, Expr::Binary(inner, ..) if inner != op && (inner == "&&" || inner == "||"));
+                    let is_plain = logical_operator(side).is_none_or(|inner| inner == op);
                     self.truth(side).map(|value| {
                         value.within(if is_plain && !value.text.starts_with("if ") {
                             Binding::Loose
@@ -277,7 +284,7 @@ impl<'a> Translator<'a> {
                 value.text.strip_suffix(".is_some()"),
             ) {
                 (true, ..) => value,
-                (_, Some(number), _) if !matches!(core, Expr::Binary(op, ..) if op == "&&" || op == "||") => {
+                (_, Some(number), _) if logical_operator(core).is_none() => {
                     Value::truth(format!("{number} == 0"), Binding::Loose)
                 }
                 (.., Some(option)) if value.binding == Binding::Term => {

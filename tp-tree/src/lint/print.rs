@@ -83,7 +83,10 @@ impl Linter<'_> {
                     unresolved.push(name)
                 }
                 Some(EntityKind::VarDecl) => {
-                    let message = format!("the format reads `{name}`, which is not in the record, and which trace-cmd and perf do not have");
+                    let message = format!(
+                        "the format reads `{name}`, which is not in the record, and which \
+                         trace-cmd and perf do not have"
+                    );
                     self.report(
                         Rule::OutsideRecord,
                         PRINT,
@@ -106,7 +109,9 @@ impl Linter<'_> {
                     );
                 }
                 _ if is_builtin => {
-                    let message = "a macro in the format expands to a compiler builtin, so trace-cmd and perf cannot parse it".into();
+                    let message = "a macro in the format expands to a compiler builtin, so \
+                                   trace-cmd and perf cannot parse it"
+                        .into();
                     self.report(
                         Rule::Format,
                         PRINT,
@@ -124,7 +129,10 @@ impl Linter<'_> {
             } else {
                 format!(" and {} more", others.len())
             };
-            let message = format!("the `format` file has the name `{first}`{more}, where trace-cmd and perf need a value");
+            let message = format!(
+                "the `format` file has the name `{first}`{more}, where trace-cmd and perf need a \
+                 value"
+            );
             self.report(
                 Rule::EnumValue,
                 PRINT,

@@ -88,7 +88,8 @@ impl Linter<'_> {
         let (from, at) = (&from.ty, ["->", name]);
         match (&from.kind, &to.kind) {
             (Kind::Ordered(..), Kind::Int(_)) => {
-                let help = "convert it to host order, or declare the field with `__field_struct` and the source's type";
+                let help = "convert it to host order, or declare the field with `__field_struct` \
+                            and the source's type";
                 self.report(
                     Rule::ByteOrder,
                     ASSIGN,
@@ -129,7 +130,10 @@ impl Linter<'_> {
                 .answer(array)
                 .filter(|array| matches!(array.ty.kind, Kind::Array(_, Some(_)))),
         };
-        let is_clamped = len.parts().iter().any(|part| matches!(part, Expr::Cond(..)) || matches!(part, Expr::Call(name, _) if name.contains("min") || name.contains("clamp")));
+        let is_clamped = len.parts().iter().any(|part| match part {
+            Expr::Call(name, _) => name.contains("min") || name.contains("clamp"),
+            other => matches!(other, Expr::Cond(..)),
+        });
         let is_local = |flow: &crate::handwritten::Flow| {
             flow.lets.iter().any(|(_, local, _)| len.is_name(local))
         };
@@ -145,7 +149,11 @@ impl Linter<'_> {
                 format!("this copies {len} bytes into `{name}` from a source that has {size}")
             }
             (None, _) if !is_clamped && !self.tracepoint.flow.as_ref().is_ok_and(is_local) => {
-                format!("nothing here holds `{len}` to the {} bytes of `{name}`, and a shorter copy leaves old buffer contents", to.size)
+                format!(
+                    "nothing here holds `{len}` to the {} bytes of `{name}`, and a shorter copy \
+                     leaves old buffer contents",
+                    to.size
+                )
             }
             _ => return,
         };

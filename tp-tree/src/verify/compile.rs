@@ -5,7 +5,8 @@ use super::{Subject, Verdict};
 use crate::{Compiled, Error, Header, Stage};
 
 /// A sparse that gave up on the kernel's own headers would look like one that found nothing.
-const CANARY: &str = "#ifdef __CHECKER__\nstatic u32 tpgen_canary(__be32 tpgen_value) { return tpgen_value; }\n#endif\n";
+const CANARY: &str = "#ifdef __CHECKER__\nstatic u32 tpgen_canary(__be32 tpgen_value) { return \
+                      tpgen_value; }\n#endif\n";
 const CANARY_REPORT: &str = "tpgen_value";
 
 /// The compiler's verdict, and sparse's.

@@ -115,7 +115,10 @@ fn taken_names(tree: &Tree, subjects: &[Subject]) -> Result<String, Error> {
                     )
                 }));
             } else if shared.is_empty() && !text.contains(tp_codegen::emit::c::MARKER) {
-                faults += &format!("{file}: the tree has other events in this file; rename the system, or give it a `path`\n");
+                faults += &format!(
+                    "{file}: the tree has other events in this file; rename the system, or give \
+                     it a `path`\n"
+                );
             }
         }
     }
@@ -140,6 +143,10 @@ fn include_flag(tree: &Tree, header: &Header) -> Verdict {
     let makefile = makefile.replace("-I ", "-I").replace("$(srctree)/", "");
     Verdict::of(match makefile.contains("-I$(src)") {
         true => String::new(),
-        false => format!("{}: with this `include_path` it builds only under O=; remove that option, or add -I$(src) to the Makefile\n", header.path),
+        false => format!(
+            "{}: with this `include_path` it builds only under O=; remove that option, or add \
+             -I$(src) to the Makefile\n",
+            header.path
+        ),
     })
 }

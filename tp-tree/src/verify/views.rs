@@ -145,9 +145,17 @@ pub(super) fn judge(claims: &[Claim], replies: &[Reply], word: u32) -> Vec<Diagn
             _ if is_in_missing_type => None,
             (Some(Err(_)), Expected::Exists) => {
                 is_in_missing_type = true;
-                Some((format!("the kernel does not define `{subject}` here"), "name its header in `include`, or its C file in `within`".into()))
+                Some((
+                    format!("the kernel does not define `{subject}` here"),
+                    "name its header in `include`, or its C file in `within`".into(),
+                ))
             }
-            (Some(Err(cause)), _) => Some((format!("the kernel has no `{subject}`: {cause}"), "correct the name, or say which kernels have it with `#[since]`, `#[before]` or `#[cfg]`".into())),
+            (Some(Err(cause)), _) => Some((
+                format!("the kernel has no `{subject}`: {cause}"),
+                "correct the name, or say which kernels have it with `#[since]`, `#[before]` or \
+                 `#[cfg]`"
+                    .into(),
+            )),
             (Some(Ok(answer)), expected) => difference(subject, expected, answer, word),
         };
         mismatches.extend(fault.map(|(message, help): (String, String)| {

@@ -7,8 +7,9 @@ use tp_codegen::model::{Int, Scalar, Width};
 
 use crate::c::{Answer, CType, Kind};
 
-const KEYWORDS: &str = "abstract as async await become box crate dyn final fn gen impl in let loop macro match mod move mut \
-    override priv pub ref self super trait try type unsafe unsized use virtual where yield";
+const KEYWORDS: &str = "abstract as async await become box crate dyn final fn gen impl in let \
+                        loop macro match mod move mut override priv pub ref self super trait try \
+                        type unsafe unsized use virtual where yield";
 
 /// A C name as Rust writes it.
 pub(crate) fn identifier(name: &str) -> String {

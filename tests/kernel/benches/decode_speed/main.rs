@@ -143,7 +143,11 @@ fn report(
             .as_nanos() as f64
             / records as f64
     });
-    println!("{what:12} tpgen {ours:6.1} ns a record, libtraceevent {theirs:6.1}: {:4.1} times faster (at least {least})", theirs / ours);
+    println!(
+        "{what:12} tpgen {ours:6.1} ns a record, libtraceevent {theirs:6.1}: {:4.1} times faster \
+         (at least {least})",
+        theirs / ours
+    );
     theirs / ours >= least
 }
 

@@ -151,7 +151,8 @@ fn every_reader_gets_the_values_that_were_passed() {
         });
     assert_eq!(lines(samples), VALUES);
 
-    let filtered = "example_job_state: id=8 state=Done\nsample_conditional: id=1\nsample_texts: name=9 bytes. path=much mor owner=\n";
+    let filtered = "example_job_state: id=8 state=Done\nsample_conditional: id=1\nsample_texts: \
+                    name=9 bytes. path=much mor owner=\n";
     assert_eq!(read("filtered"), filtered);
     let hist = results.read("hist").replace(' ', "");
     assert!(

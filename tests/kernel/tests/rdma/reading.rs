@@ -196,7 +196,8 @@ fn the_bpf_example_counts_real_mads() {
     let script = ". /soft_roce.sh
         rxe_up
         start_tracing ib_mad
-        traffic='. /functions.sh; . /soft_roce.sh; for class in 9 10 9 11; do mad_traffic $class; done'
+        traffic='. /functions.sh; . /soft_roce.sh; for class in 9 10 9 11; do mad_traffic $class; \
+                  done'
         mad_count 0x09 0x0a 0x0c -- sh -ec \"$traffic\" >counts
         grep -c ib_mad_ib_send_mad $tracing/trace >sends";
     let results = guest.run("mad-count-boot", script);

@@ -132,7 +132,11 @@ fn layout_assertions(definitions: &Definitions) -> String {
             format!("struct trace_event_raw_{}", record.class),
             record.fields.len(),
         );
-        text += &format!("static_assert(sizeof({ty}) == {} && ARRAY_SIZE(trace_event_fields_{}) == {count} + 1);\n", record.cost.size, record.class);
+        text += &format!(
+            "static_assert(sizeof({ty}) == {} && ARRAY_SIZE(trace_event_fields_{}) == {count} + \
+             1);\n",
+            record.cost.size, record.class
+        );
         for field in record.fields {
             let member = format!(
                 "{}{}",
@@ -143,7 +147,11 @@ fn layout_assertions(definitions: &Definitions) -> String {
                 },
                 field.name
             );
-            text += &format!("static_assert(offsetof({ty}, {member}) == {} && sizeof_field({ty}, {member}) == {});\n", field.offset, field.size);
+            text += &format!(
+                "static_assert(offsetof({ty}, {member}) == {} && sizeof_field({ty}, {member}) == \
+                 {});\n",
+                field.offset, field.size
+            );
         }
     }
     text

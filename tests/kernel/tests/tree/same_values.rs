@@ -56,7 +56,13 @@ fn calls(trip: &RoundTrip) -> String {
 fn module(folder: &Path, name: &str, header: &str, calls: &str) {
     let tail = read(repository().join("tests/kernel/modules/fire_on_write.c"));
     let head = "#include <linux/module.h>\nextern void *soup[];\n#define CREATE_TRACE_POINTS";
-    write(folder.join(format!("{name}.c")), format!("{head}\n#include <trace/events/{header}.h>\nstatic void fire(void)\n{{\n{calls}}}\n{tail}"));
+    write(
+        folder.join(format!("{name}.c")),
+        format!(
+            "{head}\n#include <trace/events/{header}.h>\nstatic void \
+             fire(void)\n{{\n{calls}}}\n{tail}"
+        ),
+    );
 }
 
 /// Each field's name, offset, size and sign, and then the text and the JSON of each record.

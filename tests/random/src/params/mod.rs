@@ -384,7 +384,11 @@ impl Generator {
             "struct {tag} {{ char text[8]; struct {{ {} number; }} inner; {} small : {bits}; }};\n",
             number.ty.c, narrow.c
         );
-        self.system.definition += &format!("#[view] struct {tag} {{ #[bits({bits})] small: {}, #[at(inner.number)] number: {}, text: [c_char; 8] }}\n", narrow.rust, number.ty.rust);
+        self.system.definition += &format!(
+            "#[view] struct {tag} {{ #[bits({bits})] small: {}, #[at(inner.number)] number: {}, \
+             text: [c_char; 8] }}\n",
+            narrow.rust, number.ty.rust
+        );
         let (ty, absent) = self.pick(&[
             ("&V", ""),
             ("Option<&V>", "NULL"),

@@ -13,7 +13,8 @@ pub fn bpf_header(system: &System, origin: &Origin, target: Target) -> String {
     banner(&mut out, origin);
     out.blank();
     out.comment(&[format!(
-        "The contexts of SEC(\"tracepoint/{}/EVENT\") programs on {target}. Include vmlinux.h or linux/types.h first.",
+        "The contexts of SEC(\"tracepoint/{}/EVENT\") programs on {target}. Include vmlinux.h or \
+         linux/types.h first.",
         system.name
     )]);
     out.blank();

@@ -81,7 +81,11 @@ pub fn header(system: &System, origin: &Origin) -> String {
     let draws_warning = system.classes.iter().any(looks_like_printf);
     if draws_warning {
         out.one_line_comment("gcc takes a probe with a string and a __vstring() for a printf.");
-        out.raw("#pragma GCC diagnostic push\n#ifndef __clang__\n#pragma GCC diagnostic ignored \"-Wsuggest-attribute=format\"\n#endif", 0);
+        out.raw(
+            "#pragma GCC diagnostic push\n#ifndef __clang__\n#pragma GCC diagnostic ignored \
+             \"-Wsuggest-attribute=format\"\n#endif",
+            0,
+        );
     }
     out.line("#include <trace/define_trace.h>");
     if draws_warning {

@@ -101,7 +101,8 @@ fn locals<'a>(out: &mut Writer, system: &System, class: &'a Class) -> &'a [Stmt]
     for local in &class.probe.locals {
         let declaration = declare(&local.c_type, &local.name);
         match rest {
-            [Stmt::Assign(place, value), after @ ..] if matches!(&place.op, Op::Local(name) if *name == local.name) =>
+            [Stmt::Assign(place, value), after @ ..]
+                if place.op == Op::Local(local.name.clone()) =>
             {
                 out.assign(&declaration, &Exprs(system).text(value, Use::Assigned));
                 rest = after;
