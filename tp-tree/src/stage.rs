@@ -138,9 +138,10 @@ impl Stage {
     /// Adds a C file that finds its quoted includes in `folders`.
     pub fn unit(&self, name: &str, text: &str, folders: &[PathBuf]) -> Result<Unit, Error> {
         self.write(format!("{name}.c"), text)?;
+        // Not `-iquote`, which sparse ignores.
         let flags = folders
             .iter()
-            .map(|folder| format!("-iquote{}", folder.display()));
+            .map(|folder| format!("-I{}", folder.display()));
         Ok(Unit {
             name: name.into(),
             flags: flags.collect(),

@@ -87,7 +87,7 @@ fn bare(
     cfg: Option<Cfg>,
 ) -> Checked<Bare> {
     let ident = &function.sig.ident;
-    let (mut signature, _) = body.params(function);
+    let (mut signature, _) = body.params(function, false);
     // Any module may attach a probe.
     signature.trusts_raw_pointers = true;
     let condition = condition(&mut attrs, &mut body);
@@ -124,7 +124,7 @@ struct Head {
 fn class(function: &ItemFn, head: Head, mut attrs: Attrs, body: &mut Body) -> Checked<Class> {
     let (scope, ident) = (body.scope, &function.sig.ident);
     let reported_before = scope.report.count();
-    let (mut signature, params) = body.params(function);
+    let (mut signature, params) = body.params(function, head.shared);
     // Conditions see the parameters alone, so they come before the body binds its locals.
     let mut events = if head.shared {
         members(ident, &mut attrs, body)

@@ -10,13 +10,15 @@ use super::names;
 use super::value::Value;
 use crate::diagnostic::{Checked, Rule};
 use crate::model::probe::Op;
-use crate::model::{CArgument, Param, Signature, Type};
+use crate::model::{CArgument, Param, Scalar, Signature, Type};
 use crate::syntax::attrs::Attrs;
 use crate::syntax::name_of;
 
 /// BPF programs attach to tracepoints of at most this many arguments, and the kernel's BPF glue
 /// does not compile for more.
 const MAX_C_ARGUMENTS: usize = 12;
+const PERF_TASK: &str = "__perf_task";
+const PERF_COUNT: &str = "__perf_count";
 
 /// A parameter, for an event whose empty body makes it a field.
 pub(super) struct WrittenParam<'a> {
@@ -27,7 +29,11 @@ pub(super) struct WrittenParam<'a> {
 
 impl Body<'_> {
     /// Checks the parameters and binds their names.
-    pub fn params<'f>(&mut self, function: &'f ItemFn) -> (Signature, Vec<WrittenParam<'f>>) {
+    pub fn params<'f>(
+        &mut self,
+        function: &'f ItemFn,
+        is_class: bool,
+    ) -> (Signature, Vec<WrittenParam<'f>>) {
         let (mut signature, mut written) = (Signature::default(), Vec::new());
         signature.is_public = !matches!(function.vis, Visibility::Inherited);
         let mut bound = Vec::new();
@@ -69,6 +75,7 @@ impl Body<'_> {
             });
         }
         let _ = self.check_count(function, &mut signature, bound.len());
+        let _ = self.check_perf(&function.sig.ident, &signature, is_class);
         for (name, param) in bound {
             self.bindings
                 .push((name, param.map(|param| value_of(&param, &signature))));
@@ -78,10 +85,50 @@ impl Body<'_> {
 
     fn perf_role(&self, attrs: &mut Attrs) -> Option<&'static str> {
         let mut options = attrs.options("perf").ok()??;
-        let roles = [("task", "__perf_task"), ("count", "__perf_count")]
+        let roles = [("task", PERF_TASK), ("count", PERF_COUNT)]
             .map(|(word, wrapper)| options.word(word).then_some(wrapper));
         options.finish();
         roles[0].or(roles[1])
+    }
+
+    fn check_perf(&self, at: &syn::Ident, signature: &Signature, is_class: bool) -> Checked<()> {
+        for param in &signature.params {
+            let [CArgument {
+                perf: Some(role),
+                c_type,
+                ..
+            }] = &param.c_arguments[..]
+            else {
+                continue;
+            };
+            let (message, help) = match *role {
+                _ if !is_class => (
+                    format!(
+                        "the kernel defines `{role}` for a class alone, so this would not compile"
+                    ),
+                    "make this a `#[class]` with one event",
+                ),
+                _ if signature.bundle.is_some() => (
+                    format!("`{role}` needs an argument of its own, and these go in one struct"),
+                    "pass at most 12 arguments",
+                ),
+                PERF_TASK if c_type != "struct task_struct *" => (
+                    format!("perf keeps its task in a `struct task_struct *`, not a `{c_type}`"),
+                    "write `&mut task_struct`",
+                ),
+                PERF_COUNT
+                    if !matches!(param.ty, Type::Scalar(Scalar::Int(_) | Scalar::Typedef(_))) =>
+                {
+                    (
+                        format!("perf cannot count a `{}`", param.ty),
+                        "put `#[perf(count)]` on an integer",
+                    )
+                }
+                _ => continue,
+            };
+            return self.fail(Rule::Arguments, at, message, help);
+        }
+        Ok(())
     }
 
     /// Applies `#[c_type]` and `#[perf]`, which say how C has the one argument.

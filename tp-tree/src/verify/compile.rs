@@ -111,7 +111,14 @@ fn of_sparse(
                 .map(|line| format!("{line}\n"))
                 .collect(),
         ),
-        _ => Verdict::NotRun(
+        Some(messages) => Verdict::NotRun(format!(
+            "sparse gave up, so name a newer one in CHECK: {}",
+            messages
+                .lines()
+                .find(|line| line.contains("error"))
+                .unwrap_or("it reported no error")
+        )),
+        None => Verdict::NotRun(
             "this sparse is too old for this kernel; name a newer one in CHECK".into(),
         ),
     }

@@ -41,7 +41,7 @@ fn record(out: &mut Writer, system: &System, class: &Class, event: Option<&Event
         (_, Some(_), Some(_)) => "TRACE_EVENT_FN_COND",
     };
     invocation(out, &format!("{kind}({}", class.name), |out| {
-        call_side(out, system, &class.signature, condition);
+        call_side(out, system, &class.signature, condition, true);
         section(out, "TP_STRUCT__entry", |out| {
             class
                 .fields
@@ -74,7 +74,13 @@ fn member(out: &mut Writer, system: &System, class: &Class, event: &Event) {
         out,
         &format!("{kind}({}, {}", class.name, event.name),
         |out| {
-            call_side(out, system, &class.signature, event.condition.as_ref());
+            call_side(
+                out,
+                system,
+                &class.signature,
+                event.condition.as_ref(),
+                false,
+            );
             if let Some(format) = &event.format {
                 out.append(",");
                 printk(out, system, class, format);
@@ -97,7 +103,7 @@ pub(super) fn bare(out: &mut Writer, system: &System, bare: &Bare) {
     out.under_cfg(bare.cfg.as_ref(), |out| {
         out.comment(&bare.docs);
         invocation(out, &format!("{kind}({}", bare.name), |out| {
-            call_side(out, system, &bare.signature, bare.condition.as_ref())
+            call_side(out, system, &bare.signature, bare.condition.as_ref(), false)
         });
     });
 }
@@ -116,8 +122,14 @@ fn section(out: &mut Writer, name: &str, content: impl FnOnce(&mut Writer)) {
     out.line(")");
 }
 
-/// `TP_PROTO`, `TP_ARGS` and `TP_CONDITION`.
-fn call_side(out: &mut Writer, system: &System, signature: &Signature, condition: Option<&Expr>) {
+/// `TP_PROTO`, `TP_ARGS` and `TP_CONDITION`. perf's wrappers exist only where the probe is made.
+fn call_side(
+    out: &mut Writer,
+    system: &System,
+    signature: &Signature,
+    condition: Option<&Expr>,
+    makes_probe: bool,
+) {
     let (declarations, names): (Vec<_>, Vec<_>) = match &signature.bundle {
         Some(tag) => (
             vec![format!("const struct {tag} *args")],
@@ -128,9 +140,12 @@ fn call_side(out: &mut Writer, system: &System, signature: &Signature, condition
             .map(|argument| {
                 (
                     declare(&argument.c_type, &argument.name),
-                    argument.perf.map_or(argument.name.clone(), |perf| {
-                        format!("{perf}({})", argument.name)
-                    }),
+                    argument
+                        .perf
+                        .filter(|_| makes_probe)
+                        .map_or(argument.name.clone(), |perf| {
+                            format!("{perf}({})", argument.name)
+                        }),
                 )
             })
             .unzip(),
