@@ -7,13 +7,23 @@ use tp_codegen::Rule;
 use super::Linter;
 use crate::c::tokens::Class;
 use crate::c::Expr;
-use crate::handwritten::{field_of, Conversion, Fill, Piece, Printk, Table};
+use crate::handwritten::{field_of, Conversion, Fill, Piece, Printk, Table, Tracepoint};
 
 const PRINT: &str = "TP_printk";
 /// The `%p` forms that print the address itself, or its symbol.
 const ADDRESS_ONLY: [&str; 9] = ["p", "px", "pK", "ps", "pS", "pSR", "pB", "pe", "pSb"];
 /// libtraceevent has plugins for these.
 const KNOWN_TO_TOOLS: [&str; 2] = ["jiffies_to_msecs", "jiffies_to_usecs"];
+
+/// What this many events do is the header's convention.
+const HABIT: usize = 3;
+
+fn leaves_unprinted(tracepoint: &Tracepoint, field: &str) -> bool {
+    tracepoint.field(field).is_some()
+        && !tracepoint
+            .printks()
+            .any(|printk| printk.expanded.iter().any(|token| token.is(field)))
+}
 
 impl Linter<'_> {
     pub fn formats(&mut self) {
@@ -40,10 +50,7 @@ impl Linter<'_> {
                 .for_each(|conversion| self.conversion(conversion));
         }
         for field in &tracepoint.fields {
-            if !tracepoint
-                .printks()
-                .any(|printk| printk.expanded.iter().any(|token| token.is(&field.name)))
-            {
+            if leaves_unprinted(tracepoint, &field.name) && self.looks_forgotten(&field.name) {
                 let message = format!("`{}` is recorded but never printed", field.name);
                 self.report(
                     Rule::UnprintedField,
@@ -54,6 +61,18 @@ impl Linter<'_> {
                 );
             }
         }
+    }
+
+    /// C has no `#[allow]`, so this goes by the signs of a field that is meant for filters and
+    /// programs: it is an address, or many of the header's events treat it so.
+    fn looks_forgotten(&self, field: &str) -> bool {
+        let is_address = self
+            .answer(format!("__entry->{field}"))
+            .is_some_and(|answer| answer.ty.pointee().is_some());
+        let tracepoints = self.header.tracepoints.iter();
+        let alike = tracepoints.filter(|other| leaves_unprinted(other, field));
+        // One that nothing assigns has been reported already.
+        !is_address && alike.count() < HABIT && self.is_mentioned(field)
     }
 
     /// The names that reach the `format` file, where user space cannot resolve them.
@@ -207,6 +226,8 @@ impl Linter<'_> {
                 &rows[at],
             ))
         });
+        // A table from another header, such as the GFP flags, is not this author's to mend.
+        let twins = twins.filter(|(_, (_, label))| self.header.text.source.contains(label));
         let (message, help) = match twins {
             _ if counts_up && table.separator.is_some() => (
                 format!(

@@ -51,7 +51,7 @@ impl Linter<'_> {
     }
 
     /// Whether the probe names the field, or hands on the whole entry.
-    fn is_mentioned(&self, field: &str) -> bool {
+    pub fn is_mentioned(&self, field: &str) -> bool {
         let tokens = self.tracepoint.expanded_assign.iter();
         tokens.clone().zip(tokens.skip(1)).any(|(token, next)| {
             (next.is(field) && (token.is("->") || token.is("(")))
@@ -61,7 +61,9 @@ impl Linter<'_> {
 
     fn unassigned(&mut self, field: &Field, who: &str) {
         // A string or an array that is reserved with no length has nothing to leak.
-        if !matches!(field.storage, Storage::Dynamic(_)) || who.starts_with("nothing") {
+        if !matches!(field.storage, Storage::Dynamic(_) | Storage::SockAddr(_))
+            || who.starts_with("nothing")
+        {
             let message = format!(
                 "{who} `{}`, so the record holds old buffer contents",
                 field.name

@@ -8,6 +8,7 @@
 #include <linux/dma-direction.h>
 #include <linux/fs.h>
 #include <linux/tracepoint.h>
+#include <trace/events/mmflags.h>
 
 TRACE_EVENT(in_the_probe,
 	TP_PROTO(struct inode *inode, __be16 port, const u8 *key, size_t len),
@@ -16,6 +17,7 @@ TRACE_EVENT(in_the_probe,
 		__field(int, never) //~ unassigned
 		__field(int, sometimes) //~ unassigned
 		__field(int, unprinted) //~ unprinted_field
+		__field(int, left_over) //~ unassigned
 		__field(u16, port)
 		__field(u32, size)
 		__array(u8, key, 8)
@@ -61,6 +63,33 @@ TRACE_EVENT(in_the_flags,
 		  __print_flags(__entry->access, "|", { 0, "r" }, { 1, "w" }, { 2, "x" }, { 3, "s" }))
 );
 
+TRACE_EVENT(in_the_names,
+	TP_PROTO(int state),
+	TP_ARGS(state),
+	TP_STRUCT__entry(__field(int, state)),
+	TP_fast_assign(__entry->state = state;),
+	TP_printk("%s", __print_symbolic(__entry->state, { 1, "up" }, { 1, "down" })) //~ enum_value
+);
+
+#define FOR_FILTERS(name)						\
+	TRACE_EVENT(name,						\
+		TP_PROTO(struct inode *inode, int zone, gfp_t gfp),	\
+		TP_ARGS(inode, zone, gfp),				\
+		TP_STRUCT__entry(					\
+			__field(int, zone)				\
+			__field(unsigned long, gfp)			\
+		),							\
+		TP_fast_assign(						\
+			__entry->zone = zone;				\
+			__entry->gfp = (__force unsigned long)gfp;	\
+		),							\
+		TP_printk("%s", show_gfp_flags(__entry->gfp))		\
+	)
+
+FOR_FILTERS(by_habit_1);
+FOR_FILTERS(by_habit_2);
+FOR_FILTERS(by_habit_3);
+
 TRACE_DEFINE_ENUM(DMA_TO_DEVICE);
 
 TRACE_EVENT(correct,
@@ -68,6 +97,7 @@ TRACE_EVENT(correct,
 	TP_ARGS(inode, port, key, len, constant),
 	TP_STRUCT__entry(
 		__field(struct inode *, inode)
+		__field(const void *, for_programs)
 		__field(const char *, constant)
 		__field(int, always)
 		__field(u16, port)
@@ -76,6 +106,7 @@ TRACE_EVENT(correct,
 	),
 	TP_fast_assign(
 		__entry->inode = inode;
+		__entry->for_programs = key;
 		__entry->constant = constant;
 		if (len)
 			__entry->always = 1;
