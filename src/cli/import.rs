@@ -69,7 +69,7 @@ fn summary(imported: &Imported) -> String {
     }
     if imported.other_c_lines > 0 {
         text += &format!(
-            "{} lines of the header's own types, functions and macros stay as C.\n",
+            "Lines of the header's own types, functions and macros that stay as C: {}\n",
             imported.other_c_lines
         );
     }

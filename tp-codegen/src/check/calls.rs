@@ -142,6 +142,18 @@ impl Body<'_> {
         let function_name = name_of(function);
         match (name_of(owner).as_str(), function_name.as_str(), arguments) {
             ("slice", "from_raw_parts", [pointer, len]) => return self.raw_slice(pointer, len),
+            ("DynSockAddr", "from", [bytes]) if !self.in_format() => {
+                let bytes = self.value_of(bytes, &Type::Slice(Scalar::Int(Int::U8)))?;
+                let start = match bytes.expr() {
+                    mut cast if matches!(cast.op, Op::PointerCast(_)) => cast.operands.remove(0),
+                    start => start,
+                };
+                let start = Op::PointerCast("const void *".into()).of([start]);
+                return Ok(Value::new(
+                    Type::DynSockAddr,
+                    [start, bytes.parts[1].clone()],
+                ));
+            }
             ("CStr", "from_ptr", [pointer]) => {
                 self.require_unsafe("reading a string through a raw pointer", call)?;
                 let ty = Type::Raw {

@@ -32,6 +32,8 @@ pub(super) fn declare(item: &ItemEnum, scope: &mut Scope) -> Checked<Option<Rc<E
         EnumOrigin::Generated => format!("{}_{}", scope.system, snake_case(&name)),
         _ => name.clone(),
     };
+    let owner = format!("the enum `{name}`");
+    scope.claim(Namespace::CTag, &c_name, &owner, &item.ident)?;
     let mut separator = None;
     if let Some(mut options) = attrs.options("flags")? {
         separator = Some(

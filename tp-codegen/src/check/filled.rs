@@ -60,6 +60,7 @@ impl Body<'_> {
                 FieldType::Array(self.scope.element(*element, written)?, len)
             }
             Type::CStr if is_declared => FieldType::String { max: 0 },
+            Type::DynSockAddr if is_declared => FieldType::DynSockAddr,
             Type::Slice(element) if is_declared => FieldType::Slice { element, max: 0 },
             other => {
                 return self.fail(

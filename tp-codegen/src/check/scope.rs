@@ -48,6 +48,8 @@ pub(super) enum Namespace {
     Class,
     RustType,
     CConstant,
+    /// Structs, unions and enums share one in C.
+    CTag,
     /// A helper that takes the entry has one record type.
     EntryHelper,
 }
@@ -128,7 +130,7 @@ impl<'a> Scope<'a> {
                 format!("{owner} is defined twice"),
                 "rename one, or part them with `#[since]` and `#[before]`",
             ),
-            Namespace::Event | Namespace::Class => (
+            Namespace::Event | Namespace::Class | Namespace::CTag => (
                 format!("{owner} and {first} both need the C name `{name}`"),
                 "rename one",
             ),

@@ -10,7 +10,7 @@ use syn::punctuated::Punctuated;
 use syn::{Data, DeriveInput, Token};
 
 use super::names;
-use super::scope::Scope;
+use super::scope::{Namespace, Scope};
 use crate::diagnostic::{all, Checked, Located, Rule};
 use crate::model::{Member, Scalar, Struct, Type, Typedef, Views};
 use crate::syntax::attrs::{Attrs, Options};
@@ -92,6 +92,8 @@ pub(super) fn declare(item: DeriveInput, scope: &mut Scope) -> Checked<Option<De
     let c = if is_typedef {
         name.clone()
     } else {
+        let owner = format!("the view `{name}`");
+        scope.claim(Namespace::CTag, &name, &owner, &item.ident)?;
         format!("{keyword} {name}")
     };
     scope.types.insert(

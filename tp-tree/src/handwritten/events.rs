@@ -56,6 +56,8 @@ pub(crate) enum Storage {
     String(Option<Expr>),
     /// With the number of elements, if it is a plain `__dynamic_array`.
     Dynamic(Option<Expr>),
+    /// With its length.
+    SockAddr(Option<Expr>),
 }
 
 impl Tracepoint {
@@ -131,8 +133,13 @@ pub(super) fn collect(invocations: &[Invocation], text: &Text) -> Result<Vec<Tra
 }
 
 fn params(arguments: &[Vec<Token>]) -> Result<Vec<Param>, String> {
-    let [declarations, names] = ["TP_PROTO", "TP_ARGS"]
-        .map(|name| split_list(section(arguments, name).unwrap_or_default()));
+    // The two macros are alike, so only their order counts, and some headers have them swapped.
+    let mut lists = arguments
+        .iter()
+        .filter_map(|tokens| invocation(tokens))
+        .filter(|found| ["TP_PROTO", "TP_ARGS"].contains(&found.0))
+        .map(|found| split_list(found.1));
+    let [declarations, names] = [(); 2].map(|()| lists.next().unwrap_or_default());
     let param = |(declaration, passed): (&[Token], &[Token])| {
         let (perf, name) = match invocation(passed) {
             Some((wrapper, name, _)) => (
@@ -221,7 +228,7 @@ fn field(kind: &str, arguments: &[&[Token]], declaration: String) -> Result<Fiel
         ("__bitmask" | "__cpumask", [name, ..]) => {
             ("unsigned long".into(), name, Storage::Dynamic(None))
         }
-        ("__sockaddr", [name, _]) => ("u8".into(), name, Storage::Dynamic(None)),
+        ("__sockaddr", [name, len]) => ("u8".into(), name, Storage::SockAddr(parsed(len))),
         _ => return Err(format!("the language has nothing for `{declaration}`")),
     };
     Ok(Field {

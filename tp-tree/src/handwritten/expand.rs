@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use super::Text;
+use super::{Chunk, Text};
 use crate::c::tokens::{invocation, spell, split_list, tokenize, words, Class, Token};
 use crate::{Error, Stage};
 
@@ -44,6 +44,7 @@ pub(super) struct Expanded {
     pub invocations: Vec<Invocation>,
     pub exported: Vec<String>,
     pub inherited: Vec<String>,
+    pub system_tags: Vec<String>,
     pub lines: Vec<usize>,
 }
 
@@ -140,8 +141,20 @@ pub(super) fn expand(
         invocations,
         exported,
         inherited,
+        system_tags: tags_after(&output, &text.defined("TRACE_SYSTEM").unwrap_or_default()),
         lines,
     })
+}
+
+/// The rest of each tag that starts with `<system>_`.
+fn tags_after(output: &str, system: &str) -> Vec<String> {
+    let mut tags = BTreeSet::new();
+    for keyword in ["struct", "union", "enum"] {
+        let start = format!("{keyword} {system}_");
+        let after_each = output.split(&start).skip(1);
+        tags.extend(after_each.filter_map(|rest| words(rest).next()));
+    }
+    tags.into_iter().map(String::from).collect()
 }
 
 /// Each marker, with the file that it is in.
@@ -220,14 +233,22 @@ fn foreign_names(stage: &Stage, header: &Text) -> BTreeSet<String> {
         .collect();
     let mut own: BTreeSet<_> = NEVER_UNDEFINED.split(' ').collect();
     own.extend(trace_macros().collect::<Vec<_>>());
-    for (directive, rest) in texts().flat_map(Text::directives) {
-        let kept = match directive {
-            "define" => 1,
-            _ if directive.contains("if") => usize::MAX,
-            _ => 0,
-        };
-        own.extend(words(rest).take(kept));
-    }
+    // A condition may also stand inside a trace macro's arguments.
+    let tokens = texts()
+        .flat_map(|text| &text.chunks)
+        .flat_map(|chunk| &chunk.tokens);
+    let conditions = tokens.filter(|token| {
+        token.class == Class::Directive
+            && words(&token.text)
+                .next()
+                .is_some_and(|directive| directive.contains("if"))
+    });
+    own.extend(conditions.flat_map(|token| words(&token.text)));
+    own.extend(
+        texts()
+            .flat_map(|text| &text.chunks)
+            .filter_map(Chunk::defines),
+    );
     names
         .difference(&own)
         .map(|name| name.to_string())

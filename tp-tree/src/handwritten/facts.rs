@@ -62,7 +62,10 @@ fn questions(tracepoint: &Tracepoint) -> impl Iterator<Item = Question> {
             format!("__entry->{}", field.name),
             pointer_to(&field.c_type),
         ]);
-        if let Storage::String(Some(expr)) | Storage::Dynamic(Some(expr)) = &field.storage {
+        if let Storage::String(Some(expr))
+        | Storage::Dynamic(Some(expr))
+        | Storage::SockAddr(Some(expr)) = &field.storage
+        {
             roots.push(expr);
         }
     }

@@ -32,7 +32,7 @@ pub(crate) fn field_of(expr: &Expr) -> Option<&str> {
     match expr {
         Expr::Member(base, "->", name) if base.is_name("__entry") => Some(name),
         Expr::Call(getter, arguments)
-            if ["__get_str", "__get_dynamic_array"].contains(&&**getter) =>
+            if ["__get_str", "__get_dynamic_array", "__get_sockaddr"].contains(&&**getter) =>
         {
             match &arguments[..] {
                 [Expr::Name(name)] => Some(name),
@@ -77,6 +77,18 @@ impl Flow {
             }
         }
         Ok(flow)
+    }
+
+    /// Whether two expressions are the same, once locals give way to their values.
+    pub fn are_alike(&self, a: &Expr, b: &Expr) -> bool {
+        let opened = |expr: &Expr| {
+            let lets = self.lets.iter().rev();
+            lets.fold(expr.clone(), |expr, (_, name, value)| {
+                let open = |part: &Expr| part.is_name(name).then(|| Ok::<_, ()>(value.clone()));
+                expr.replaced(&open).unwrap_or(expr)
+            })
+        };
+        opened(a) == opened(b)
     }
 
     /// `expr`, with the values of the variables and the fields that it reads.
@@ -210,6 +222,10 @@ impl Flow {
             .map(|field| field.name.clone())
             .collect();
         let (field, arguments) = match (&written[..], arguments) {
+            (_, [Expr::Name(field), source @ ..]) if name == "__assign_sockaddr" => {
+                let source = source.iter().map(|part| self.read(part, fields));
+                (field, source.collect::<Result<_, _>>()?)
+            }
             (_, [Expr::Name(field), ..]) if name.starts_with("__assign_") => (field, Vec::new()),
             ([field], _) => {
                 let read = |argument: &Expr| match argument {

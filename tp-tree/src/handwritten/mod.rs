@@ -36,6 +36,8 @@ pub(crate) struct Handwritten {
     pub exported: Vec<String>,
     /// Those in the headers that it includes.
     pub inherited: Vec<String>,
+    /// The `x` of each struct, union or enum `<system>_x` that is in scope.
+    pub system_tags: Vec<String>,
     /// Each trace macro that tpgen has no form for, as C.
     pub extras: Vec<String>,
     /// The lines that trace macros came of.
@@ -145,6 +147,7 @@ impl Handwritten {
             traced_lines: expanded.lines,
             exported: expanded.exported,
             inherited: expanded.inherited,
+            system_tags: expanded.system_tags,
             within: within.map(|(_, path)| path),
             file,
             path,

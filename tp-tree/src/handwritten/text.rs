@@ -22,6 +22,7 @@ pub(crate) struct Chunk {
     pub lines: RangeInclusive<usize>,
     pub tokens: Vec<Token>,
     /// The conditions around it but the header's own guard, each as its directive and its rest.
+    /// The guard's `#if` and `#endif` have none, wherever they stand.
     pub conditions: Vec<(String, String)>,
 }
 
@@ -113,7 +114,8 @@ impl Text {
             let (own, after) = rest.split_at(len);
             rest = after;
             if let Role::Directive(name, condition) = &role {
-                let is_guard = open.is_empty() && condition.contains("TRACE_HEADER_MULTI_READ");
+                let is_guard =
+                    !open.contains(&None) && condition.contains("TRACE_HEADER_MULTI_READ");
                 match &**name {
                     "if" | "ifdef" | "ifndef" => {
                         open.push((!is_guard).then(|| (name.clone(), condition.clone())))
@@ -128,12 +130,17 @@ impl Text {
             }
             let text = source[own[0].range.start..own[len - 1].range.end].to_owned();
             let lines = own[0].line..=own[0].line + text.matches('\n').count();
+            let is_of_guard = open.last() == Some(&None)
+                && matches!(&role, Role::Directive(name, _) if name == "if" || name == "endif");
             let chunk = Chunk {
                 role,
                 text,
                 lines,
                 tokens: own.to_vec(),
-                conditions: open.iter().flatten().cloned().collect(),
+                conditions: match is_of_guard {
+                    true => Vec::new(),
+                    false => open.iter().flatten().cloned().collect(),
+                },
             };
             if matches!(&chunk.role, Role::Directive(name, _) if name == "endif") {
                 open.pop();

@@ -61,6 +61,7 @@ impl<'a> Translator<'a> {
         };
         let (rust, sort) = match (&field.storage, &ty.kind, wish) {
             (Storage::String(_), ..) => ("&CStr".into(), Sort::Text),
+            (Storage::SockAddr(_), ..) => ("&DynSockAddr".into(), Sort::Opaque),
             (Storage::Dynamic(_), ..) if ty.is_char() => ("&CStr".into(), Sort::Text),
             (Storage::Dynamic(_), ..) => (
                 format!(
@@ -152,6 +153,11 @@ impl<'a> Translator<'a> {
             {
                 entry.attribute = Some(format!("#[max({})]", style.room / ty.size));
                 self.payload(count, ty, arguments, &entry.printed)?
+            }
+            (Storage::SockAddr(Some(len)), Some(Fill::Call(call, arguments)))
+                if call == "__assign_sockaddr" =>
+            {
+                self.socket_address(len, arguments)?
             }
             // Room for a NUL, which is all that it gets.
             (Storage::Dynamic(Some(count)), Some(Fill::Elements(elements)))
@@ -296,7 +302,7 @@ impl<'a> Translator<'a> {
                 })?
             }
             (Expr::Cast(_, inner), _) => self.string(inner)?,
-            (Expr::Name(null), _) if null == "NULL" => {
+            (Expr::Name(null), _) if null == "NULL" || null == "EVENT_NULL_STR" => {
                 Value::term("\"(null)\"", "&CStr", Sort::Text)
             }
             (Expr::Member(..), Kind::Array(element, _)) if element.is_char() => {
@@ -336,6 +342,25 @@ impl<'a> Translator<'a> {
         ))
     }
 
+    fn socket_address(&mut self, len: &Expr, arguments: &[Expr]) -> Said<String> {
+        match (arguments, &self.tracepoint.flow) {
+            ([start, copied], Ok(flow)) if flow.are_alike(copied, len) => {
+                let len = self.length(len)?;
+                let bytes = self.slice(start, "u8", &len)?;
+                Ok(format!("DynSockAddr::from({bytes})"))
+            }
+            _ => Err("an address of another length than its field has".into()),
+        }
+    }
+
+    fn length(&mut self, count: &Expr) -> Said<String> {
+        let count = self.value(count)?;
+        Ok(match count.sort {
+            Sort::Int(_) => count.text,
+            _ => count.into_int(Int::USIZE)?.text,
+        })
+    }
+
     /// A `memcpy` of just what was reserved.
     fn payload(
         &mut self,
@@ -360,13 +385,8 @@ impl<'a> Translator<'a> {
         };
         match arguments {
             [_, start, len] if is_reserved(len) => {
-                let count = self.value(count)?;
-                let count = if let Sort::Int(_) = count.sort {
-                    count
-                } else {
-                    count.into_int(Int::USIZE)?
-                };
-                self.slice(start, printed.ty.trim_matches(['&', '[', ']']), &count.text)
+                let count = self.length(count)?;
+                self.slice(start, printed.ty.trim_matches(['&', '[', ']']), &count)
             }
             _ => Err(format!(
                 "a copy into `{}` of another length than it has",

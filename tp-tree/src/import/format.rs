@@ -156,6 +156,9 @@ impl Translator<'_> {
             ("ps" | "pS", Some(field), ..) if is_plain && field.ty == "FnPtr" => {
                 Ok((field, if kind == "pS" { "#" } else { "" }.into()))
             }
+            ("pISpc", Some(field), ..) if is_plain && field.ty == "&DynSockAddr" => {
+                Ok((field, String::new()))
+            }
             (_, Some(field), ..)
                 if is_plain
                     && Address::ALL.iter().any(|address| {

@@ -55,11 +55,13 @@ pub fn import(header: &Path, within: Option<&Path>, tree: &Tree) -> Result<Impor
     let rest = rest::rest(&header);
     let mut needs = Needs::default();
     needs.exported.extend(header.inherited.iter().cloned());
-    needs.record_names = header
+    needs.taken_names = header
         .tracepoints
         .iter()
         .flat_map(|tracepoint| &tracepoint.events)
-        .map(|event| record_type_name(&event.name))
+        .map(|event| &event.name)
+        .chain(&header.system_tags)
+        .map(|name| record_type_name(name))
         .collect();
 
     let (mut imported, mut functions) = (Imported::default(), Vec::new());
@@ -280,13 +282,18 @@ fn options(header: &Handwritten, includes: &[String], system: &str) -> String {
     match options.join(", ") {
         line if line.is_empty() => line,
         line if line.len() < 70 => format!("({line})"),
-        _ => format!(
-            "(\n{})",
-            indented(
-                &options.join(",\n").replace("\", \"", "\",\n    \""),
-                "    "
-            )
-        ),
+        _ => {
+            // rustfmt leaves a list in an attribute as it is.
+            let one_a_line = |option: &String| match option.len() > 90 {
+                true => option
+                    .replace("[\"", "[\n    \"")
+                    .replace("\", \"", "\",\n    \"")
+                    .replace("\"]", "\",\n]"),
+                false => option.clone(),
+            };
+            let lines: Vec<_> = options.iter().map(one_a_line).collect();
+            format!("(\n{})", indented(&lines.join(",\n"), "    "))
+        }
     }
 }
 

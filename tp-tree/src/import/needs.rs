@@ -17,8 +17,8 @@ pub(super) struct Needs {
     helpers: BTreeMap<(String, String), String>,
     /// The name of each enum, by its text with no name in it.
     pub tables: BTreeMap<String, String>,
-    /// The events' record types, whose names no enum can have.
-    pub record_names: Vec<String>,
+    /// What no enum can be named: the events' record types, and what would give a tag that C has.
+    pub taken_names: Vec<String>,
     /// The constants that have a `TRACE_DEFINE_ENUM` by now. A second one would not compile.
     pub exported: BTreeSet<String>,
 }

@@ -182,7 +182,7 @@ impl Translator<'_> {
             self.needs.views.items.contains_key(name)
                 || self
                     .needs
-                    .record_names
+                    .taken_names
                     .iter()
                     .any(|record| name.strip_suffix("View").unwrap_or(name) == record)
                 || tp_codegen::is_reserved(name)

@@ -9,7 +9,7 @@ use tp_lab::{Kernel, Tree};
 use crate::round_trip::{round_trip, Original};
 
 /// From the plainest to those with the most raw C.
-const SAMPLE: &str = "alarmtimer block cgroup filemap gpio hwmon i2c io_uring iommu module napi \
+const SAMPLE: &str = "alarmtimer block cgroup devlink filemap gpio i2c io_uring iommu module napi \
     oom power printk regulator rpm sched signal thp xdp";
 
 fn sample(tree: &Tree) -> Vec<Original> {
@@ -101,10 +101,6 @@ mod full {
             "drivers/android/binder/rust_binder_events.h",
             Some("drivers/android/binder/rust_binder_events.c"),
         ),
-        (
-            "drivers/base/regmap/trace.h",
-            Some("drivers/base/regmap/regmap.c"),
-        ),
         ("drivers/base/trace.h", Some("drivers/base/trace.c")),
         (
             "drivers/dma-buf/sync_trace.h",
@@ -123,14 +119,18 @@ mod full {
             Some("drivers/infiniband/core/cma_trace.c"),
         ),
         (
-            "drivers/net/wireless/ath/trace.h",
-            Some("drivers/net/wireless/ath/trace.c"),
-        ),
-        (
             "drivers/platform/chrome/cros_ec_trace.h",
             Some("drivers/platform/chrome/cros_ec_trace.c"),
         ),
+        (
+            "drivers/usb/chipidea/trace.h",
+            Some("drivers/usb/chipidea/trace.c"),
+        ),
         ("drivers/usb/dwc3/trace.h", Some("drivers/usb/dwc3/trace.c")),
         ("drivers/usb/gadget/udc/trace.h", None),
+        (
+            "drivers/usb/musb/musb_trace.h",
+            Some("drivers/usb/musb/musb_trace.c"),
+        ),
     ];
 }

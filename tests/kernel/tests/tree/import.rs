@@ -25,7 +25,8 @@ fn the_sampler_imports_as_checked_in_however_it_is_saved() {
     assert_eq!(run.stdout, read(data.join("sampler.rs")), "{}", run.stderr);
     assert_eq!(
         run.stderr,
-        "2 of 3 events need no raw C.\nThese do, because of:\n  sampler_sum: `for`\n"
+        "3 of 4 events need no raw C.\nThese do, because of:\n  sampler_sum: `for`\nThe #if at \
+         each of these lines is resolved as this configuration has it: 81\n"
     );
 }
 

@@ -9,6 +9,7 @@
 #include <linux/dma-direction.h>
 #include <linux/fs.h>
 #include <linux/sched.h>
+#include <linux/socket.h>
 #include <linux/tracepoint.h>
 
 #define DIRECTIONS EM(BIDIRECTIONAL) EMe(TO_DEVICE)
@@ -71,6 +72,18 @@ DEFINE_SAMPLER_EVENT(queue);
 #ifdef CONFIG_SMP
 DEFINE_SAMPLER_EVENT(migrate);
 #endif
+
+TRACE_EVENT(sampler_peer,
+	TP_PROTO(const struct sockaddr *peer),
+	TP_ARGS(peer),
+	TP_STRUCT__entry(__sockaddr(peer, 16)),
+	TP_fast_assign(
+#if IS_ENABLED(CONFIG_NET)
+		__assign_sockaddr(peer, peer, 16);
+#endif
+	),
+	TP_printk("%pISpc", __get_sockaddr(peer))
+);
 
 TRACE_EVENT_CONDITION(sampler_sum,
 	TP_PROTO(int count),

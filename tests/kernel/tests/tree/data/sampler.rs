@@ -2,7 +2,10 @@
 
 // One of each thing that import puts into the language, and one that it cannot.
 
-#[tp_macros::trace_system(include = ["linux/dma-direction.h", "linux/fs.h", "linux/sched.h"])]
+#[tp_macros::trace_system(
+    include = ["linux/dma-direction.h", "linux/fs.h", "linux/sched.h", "linux/socket.h"]
+)]
+#[allow(kernel_only_format)]
 pub mod sampler {
     #[view]
     type dev_t = u32;
@@ -36,6 +39,9 @@ pub mod sampler {
         i_flags: c_uint,
         i_generation: u32,
     }
+
+    #[view]
+    struct sockaddr {}
 
     #[view]
     struct super_block {
@@ -88,6 +94,13 @@ pub mod sampler {
                 filled::<[c_char; 12]>(|out| snprintf(out, 12, "%x", inode.i_generation))
             },
             fs: inode.i_sb.s_id,
+        }
+    }
+
+    #[event("{peer}")]
+    fn sampler_peer(peer: &sockaddr) {
+        Entry {
+            peer: DynSockAddr::from(unsafe { slice::from_raw_parts(peer as *const u8, 16) }),
         }
     }
 
