@@ -26,6 +26,9 @@ pub(super) fn write(out: &mut Writer, system: &System, uses: &Uses) {
             swaps(out, system, order, &widths);
         }
     }
+    if uses.own_hex {
+        show_bytes(out, system);
+    }
     for cfg in &uses.configs {
         out.blank();
         out.line(format!("#if {}", cfg_condition(cfg)));
@@ -47,6 +50,10 @@ pub(super) fn show_name(system: &System, table: &Enum) -> String {
         EnumOrigin::Generated => format!("show_{}", table.c_name),
         _ => format!("{}_show_{}", system.name, table.c_name),
     }
+}
+
+pub(super) fn show_bytes_name(system: &System) -> String {
+    format!("{}_print_hex", system.name)
 }
 
 pub(super) fn swap_name(system: &System, order: ByteOrder, width: Width) -> String {
@@ -121,6 +128,36 @@ fn show(out: &mut Writer, system: &System, table: &Enum) {
         &format!("{}(val)", show_name(system, table)),
         &[(8, start)].into_iter().chain(rows).collect::<Vec<_>>(),
     );
+}
+
+/// `__print_hex` is a macro where the kernel prints, and a bare name in the `format` file.
+fn show_bytes(out: &mut Writer, system: &System) {
+    let name = show_bytes_name(system);
+    let head = format!("{name}(buf, len)");
+    out.blank();
+    out.one_line_comment(
+        "__print_hex() drops every 16th space here, but trace-cmd needs its name.",
+    );
+    out.line(format!("#undef {name}"));
+    out.line("#ifdef __print_hex");
+    let body = [
+        (8, "({"),
+        (16, "const char *text = trace_seq_buffer_ptr(p);"),
+        (16, "const u8 *bytes = (const u8 *)(buf);"),
+        (16, "int i, count = (len);"),
+        (16, "for (i = 0; i < count; i++)"),
+        (
+            24,
+            "trace_seq_printf(p, i ? \" %02x\" : \"%02x\", bytes[i]);",
+        ),
+        (16, "trace_seq_putc(p, 0);"),
+        (16, "text;"),
+        (8, "})"),
+    ];
+    out.define(&head, &body.map(|(column, line)| (column, line.to_owned())));
+    out.line("#else");
+    out.line(format!("#define {head} __print_hex(buf, len)"));
+    out.line("#endif");
 }
 
 fn swaps(out: &mut Writer, system: &System, order: ByteOrder, widths: &[Width]) {

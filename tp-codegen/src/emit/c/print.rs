@@ -6,10 +6,11 @@
 //! reorders `a * (b + c)` by precedence in spite of the parentheses, unless a cast is in between.
 
 use super::expr::{literal, Binding, Code};
-use super::macros::{show_name, swap_name};
+use super::macros::{show_bytes_name, show_name, swap_name};
 use crate::model::print::{Format, Num, NumKind, Pad, Piece, Radix, Text};
 use crate::model::probe::{BinaryOp, UnaryOp};
 use crate::model::{Address, Field, FieldType, Int, Scalar, System, Width};
+use crate::Linux;
 
 #[derive(Clone, Copy)]
 pub(super) struct Printk<'a> {
@@ -133,10 +134,10 @@ impl Printk<'_> {
                 ),
             },
             Piece::Hex { field, spaced } => {
-                let helper = if *spaced {
-                    "__print_hex"
-                } else {
-                    "__print_hex_str"
+                let helper = match spaced {
+                    _ if self.needs_own_hex(piece) => &show_bytes_name(self.system),
+                    true => "__print_hex",
+                    false => "__print_hex_str",
                 };
                 one(
                     "%s",
@@ -170,6 +171,20 @@ impl Printk<'_> {
             ),
             Piece::Mask(field) => one("%s", format!("__get_bitmask({})", self.fields[*field].name)),
         }
+    }
+
+    /// Whether `__print_hex` would leave out a space.
+    pub fn needs_own_hex(self, piece: &Piece) -> bool {
+        let Piece::Hex {
+            field,
+            spaced: true,
+        } = piece
+        else {
+            return false;
+        };
+        let ty = &self.fields[*field].ty;
+        self.system.linux < Linux::HEX_HAS_EVERY_SPACE
+            && ty.array_len().unwrap_or(ty.max_payload(8)) > 16
     }
 
     /// A fixed field, or the start of a payload.

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::print::Printk;
 use crate::model::print::{Format, Num, NumKind, Piece, Text};
 use crate::model::probe::{BinaryOp, Op, Source};
 use crate::model::{
@@ -24,6 +25,7 @@ pub(super) struct Uses<'a> {
     pub helpers: BTreeMap<String, Option<&'a Class>>,
     pub swaps: BTreeSet<(ByteOrder, Width)>,
     pub configs: BTreeSet<Cfg>,
+    pub own_hex: bool,
 }
 
 impl<'a> Uses<'a> {
@@ -32,7 +34,9 @@ impl<'a> Uses<'a> {
         for class in &system.classes {
             uses.signature(&class.signature);
             class.walk_probe(&mut |op| uses.op(op, Some(class)));
-            uses.format(&class.format);
+            let fields = &class.fields;
+            let printk = Printk { system, fields };
+            uses.format(&class.format, printk);
             for field in &class.fields {
                 let copies = matches!(field.source, Source::Whole(_) | Source::Counted { .. });
                 uses.includes
@@ -41,7 +45,10 @@ impl<'a> Uses<'a> {
                     .extend((field.ty == FieldType::CpuMask).then_some("linux/cpumask.h"));
             }
             for event in &class.events {
-                event.format.iter().for_each(|format| uses.format(format));
+                event
+                    .format
+                    .iter()
+                    .for_each(|format| uses.format(format, printk));
                 event
                     .condition
                     .iter()
@@ -122,12 +129,12 @@ impl<'a> Uses<'a> {
         };
     }
 
-    fn format(&mut self, format: &Format) {
+    fn format(&mut self, format: &Format, printk: Printk) {
         for piece in format.pieces.iter().filter(|_| format.raw.is_none()) {
             match piece {
                 Piece::Int(num, ..) => self.num(num),
                 Piece::Text(text, ..) => self.text(text),
-                _ => {}
+                _ => self.own_hex |= printk.needs_own_hex(piece),
             }
         }
     }
