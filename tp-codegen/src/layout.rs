@@ -12,7 +12,7 @@ use crate::model::{Field, FieldType, Width};
 pub const COMMON_SIZE: u32 = 8;
 
 /// An architecture that records are laid out for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Target {
     X86_64,

@@ -9,6 +9,7 @@ mod error;
 mod handwritten;
 pub mod import;
 pub mod lint;
+mod llvm;
 mod stage;
 mod tree;
 mod variant;

@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use tp_codegen::layout::Target;
 use tp_codegen::Linux;
 
+use crate::llvm::Llvm;
 use crate::Error;
 
 /// Steps after the compiler, which need tools of their own and say nothing of a header.
@@ -75,9 +76,11 @@ impl Tree {
             .and_then(|text| text.trim_matches('"').split(' ').next());
         match compiler.and_then(|name| name.strip_suffix("gcc")) {
             _ if self.has("LD_IS_LLD") && self.has("CC_IS_CLANG") => {
-                args.push(format!("LLVM={}", llvm()?))
+                args.extend(Llvm::find()?.make_args(self.linux, self.target()))
             }
-            _ if self.has("CC_IS_CLANG") => args.push(format!("CC={}", clang_of(&llvm()?))),
+            _ if self.has("CC_IS_CLANG") => {
+                args.push(format!("CC={}", Llvm::find()?.tool("clang")))
+            }
             Some(prefix) if std::env::var_os("CROSS_COMPILE").is_none() => {
                 args.push(format!("CROSS_COMPILE={prefix}"))
             }
@@ -135,39 +138,6 @@ impl Tree {
         }
         make
     }
-}
-
-fn clang_of(llvm: &str) -> String {
-    match llvm {
-        "1" => "clang".into(),
-        folder if folder.ends_with('/') => format!("{folder}clang"),
-        suffix => format!("clang{suffix}"),
-    }
-}
-
-/// Kbuild's `LLVM=`: the environment's, or that of the newest whole toolchain in `PATH`.
-pub(crate) fn llvm() -> Result<String, Error> {
-    let is_whole = |suffix: &String| {
-        ["clang", "ld.lld", "llvm-nm"]
-            .iter()
-            .all(|tool| which::which(format!("{tool}{suffix}")).is_ok())
-    };
-    let mut suffixes = [String::new()]
-        .into_iter()
-        .chain((11..40).rev().map(|version| format!("-{version}")));
-    let found = || {
-        suffixes.find(is_whole).map(|suffix| {
-            if suffix.is_empty() {
-                "1".into()
-            } else {
-                suffix
-            }
-        })
-    };
-    std::env::var("LLVM")
-        .ok()
-        .or_else(found)
-        .ok_or_else(|| Error::Missing("install clang, lld and llvm".into()))
 }
 
 /// Whether it succeeded, and all that it printed, in order.

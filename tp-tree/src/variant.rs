@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use fs4::fs_std::FileExt;
 use tp_codegen::layout::Target;
 
-use crate::tree::{llvm, run, write};
+use crate::llvm::Llvm;
+use crate::tree::{run, write};
 use crate::{Error, Tree};
 
 /// Options that need more tools or time, and have no bearing on a header.
@@ -39,7 +40,8 @@ pub fn cache_folder() -> PathBuf {
 pub struct Variant {
     /// `None` keeps the tree's compiler.
     pub(crate) clang: Option<bool>,
-    pub(crate) arch: Option<&'static str>,
+    /// With its `ARCH=`.
+    pub(crate) target: Option<(Target, &'static str)>,
     /// What is written to `.config`, without `CONFIG_`.
     settings: Vec<(&'static str, bool)>,
     /// What must have come of that.
@@ -119,7 +121,7 @@ impl Variant {
             Target::S390x => ("s390", &["S390"], &[]),
         };
         Self {
-            arch: Some(arch),
+            target: Some((target, arch)),
             ..self
         }
         .with_clang(true)
@@ -164,18 +166,17 @@ impl Tree {
             ));
         }
         let mut tree = self.clone();
-        if let Some(arch) = variant.arch {
+        if let Some((_, arch)) = variant.target {
             tree.make_args = vec![format!("ARCH={arch}"), "CROSS_COMPILE=".into()];
         }
         if let Some(clang) = variant.clang {
             tree.make_args
-                .retain(|arg| !arg.starts_with("LLVM=") && !arg.starts_with("CC="));
-            tree.make_args.extend(
-                clang
-                    .then(llvm)
-                    .transpose()?
-                    .map(|llvm| format!("LLVM={llvm}")),
-            );
+                .retain(|arg| arg.starts_with("ARCH=") || arg.starts_with("CROSS_COMPILE="));
+            if clang {
+                let target = variant.target.map(|(target, _)| target).or(self.target());
+                tree.make_args
+                    .extend(Llvm::find()?.make_args(self.linux, target));
+            }
         }
         let mut key = DefaultHasher::new();
         (&tree.source, &tree.config, &tree.make_args, variant).hash(&mut key);

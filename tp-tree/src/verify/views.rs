@@ -152,8 +152,8 @@ pub(super) fn judge(claims: &[Claim], replies: &[Reply], word: u32) -> Vec<Diagn
             }
             (Some(Err(cause)), _) => Some((
                 format!("the kernel has no `{subject}`: {cause}"),
-                "correct the name, or say which kernels have it with `#[since]`, `#[before]` or \
-                 `#[cfg]`"
+                "correct the name, put its header in `include`, or say which kernels have it with \
+                 `#[since]`, `#[before]` or `#[cfg]`"
                     .into(),
             )),
             (Some(Ok(answer)), expected) => difference(subject, expected, answer, word),

@@ -198,7 +198,11 @@ fn each_check_can_fail() {
             "{fault}: {found:#?}"
         );
     }
-    assert!(failed("needs_an_include.rs --own-config-only")[0].contains("needs_alone.c"));
+    let found = failed("needs_an_include.rs --own-config-only");
+    assert!(
+        found.iter().any(|row| row.contains("needs_alone.c")),
+        "{found:#?}"
+    );
     let found = failed("needs_tracepoints.rs --target arm");
     assert!(
         matches!(&found[..], [only] if only.starts_with("compiles, tracepoints off")),

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//! Finding clang and its tools, and naming them to Kbuild.
+
+use tp_codegen::layout::Target;
+use tp_codegen::Linux;
+
+use crate::Error;
+
+/// From here `LLVM=` takes a suffix or a folder, and Kbuild knows each target's triple.
+const NAMES_A_TOOLCHAIN: Linux = Linux(5, 18);
+const TOOLS: [(&str, &str); 10] = [
+    ("CC", "clang"),
+    ("HOSTCC", "clang"),
+    ("HOSTCXX", "clang++"),
+    ("LD", "ld.lld"),
+    ("AR", "llvm-ar"),
+    ("NM", "llvm-nm"),
+    ("OBJCOPY", "llvm-objcopy"),
+    ("OBJDUMP", "llvm-objdump"),
+    ("READELF", "llvm-readelf"),
+    ("STRIP", "llvm-strip"),
+];
+
+/// A value of Kbuild's `LLVM=`.
+pub(crate) struct Llvm(String);
+
+impl Llvm {
+    /// The environment's, or else the newest whole toolchain in `PATH`.
+    pub fn find() -> Result<Llvm, Error> {
+        let versions = (11..40).rev().map(|version| format!("-{version}"));
+        let mut candidates = ["1".into()].into_iter().chain(versions).map(Llvm);
+        std::env::var("LLVM")
+            .map(Llvm)
+            .ok()
+            .or_else(|| candidates.find(Llvm::is_whole))
+            .ok_or_else(|| Error::Missing("install clang, lld and llvm".into()))
+    }
+
+    fn is_whole(&self) -> bool {
+        ["clang", "ld.lld", "llvm-nm"]
+            .iter()
+            .all(|name| which::which(self.tool(name)).is_ok())
+    }
+
+    pub fn tool(&self, name: &str) -> String {
+        match &*self.0 {
+            "1" => name.into(),
+            folder if folder.ends_with('/') => format!("{folder}{name}"),
+            suffix => format!("{name}{suffix}"),
+        }
+    }
+
+    pub fn make_args(&self, linux: Linux, target: Option<Target>) -> Vec<String> {
+        let mut args = vec![format!("LLVM={}", self.0)];
+        if linux < NAMES_A_TOOLCHAIN {
+            args.push("LLVM_IAS=1".into());
+            args.extend(TOOLS.map(|(variable, name)| format!("{variable}={}", self.tool(name))));
+            args.extend(target.map(|target| format!("CROSS_COMPILE={}-", triple(target))));
+        }
+        args
+    }
+}
+
+fn triple(target: Target) -> &'static str {
+    match target {
+        Target::X86_64 | Target::I386 => "x86_64-linux-gnu",
+        Target::Arm => "arm-linux-gnueabi",
+        Target::Arm64 => "aarch64-linux-gnu",
+        Target::Riscv64 => "riscv64-linux-gnu",
+        Target::Ppc64le => "powerpc64le-linux-gnu",
+        Target::Ppc64 => "powerpc64-linux-gnu",
+        Target::S390x => "s390x-linux-gnu",
+    }
+}
