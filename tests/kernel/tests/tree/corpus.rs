@@ -21,8 +21,10 @@ fn sample(tree: &Tree) -> Vec<Original> {
 
 /// The shares of the headers that import, and of their events that need no raw C.
 fn survey(title: &str, tree: &Tree, originals: Vec<Original>) -> (f64, f64) {
-    let counts =
-        |original| round_trip(tree, original).map(|trip| (trip.prototypes.len(), trip.raw_events));
+    let counts = |original| {
+        round_trip(tree, original)
+            .map(|trip| (trip.prototypes.len(), trip.raw_events, trip.findings))
+    };
     let outcomes: Vec<_> = originals
         .par_iter()
         .map(|original| catch_unwind(|| counts(original)))
@@ -30,7 +32,8 @@ fn survey(title: &str, tree: &Tree, originals: Vec<Original>) -> (f64, f64) {
     let (mut imported, mut events, mut raw, mut wrong) = (0, 0, 0, 0);
     for outcome in outcomes {
         match outcome {
-            Ok(Ok((all, with_raw))) => {
+            Ok(Ok((all, with_raw, findings))) => {
+                print!("{findings}");
                 imported += 1;
                 events += all;
                 raw += with_raw;

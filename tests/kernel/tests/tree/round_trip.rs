@@ -21,6 +21,8 @@ pub struct RoundTrip {
     /// Each tracepoint's parameter types, as gcc prints them, by its name.
     pub prototypes: BTreeMap<String, String>,
     pub raw_events: usize,
+    /// What `tpgen check` says of the original, a line each.
+    pub findings: String,
 }
 
 impl Original {
@@ -224,10 +226,11 @@ pub fn round_trip(tree: &Tree, original: &Original) -> Result<RoundTrip, String>
         checked.status < 2 && checked.stderr.is_empty(),
         "{checked:#?}"
     );
-    for (line, message) in checked.diagnostics("message") {
-        println!("check: {file}:{line}: {message}");
-    }
+    let findings = checked.diagnostics("message").into_iter();
     Ok(RoundTrip {
+        findings: findings
+            .map(|(line, message)| format!("check: {file}:{line}: {message}\n"))
+            .collect(),
         definitions,
         prototypes,
         raw_events: events
