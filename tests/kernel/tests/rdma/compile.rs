@@ -30,6 +30,8 @@ fn diagnostics(core: &Core) -> BTreeSet<String> {
     warnings
         .lines()
         .filter(is_diagnostic)
+        // A tree with no vmlinux resolves no symbol, so this only counts those that are used.
+        .filter(|line| !line.contains("modpost: suppressed"))
         .map(String::from)
         .collect()
 }
