@@ -61,10 +61,11 @@ impl Llvm {
     }
 }
 
-fn triple(target: Target) -> &'static str {
+pub(crate) fn triple(target: Target) -> &'static str {
     match target {
-        Target::X86_64 | Target::I386 => "x86_64-linux-gnu",
-        Target::Arm => "arm-linux-gnueabi",
+        Target::X86_64 => "x86_64-linux-gnu",
+        Target::I386 => "i386-linux-gnu",
+        Target::Arm => "armv7-linux-gnueabi",
         Target::Arm64 => "aarch64-linux-gnu",
         Target::Riscv64 => "riscv64-linux-gnu",
         Target::Ppc64le => "powerpc64le-linux-gnu",

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use tp_codegen::emit::c::Origin;
-use tp_codegen::layout::Target;
 use tp_codegen::model::System;
 
+use crate::llvm::triple;
 use crate::tree::{run, write};
 use crate::{Error, Tree};
 
@@ -349,18 +349,5 @@ impl Stage {
     /// The unit's file.
     pub fn file(&self, unit: &Unit) -> PathBuf {
         self.path().join(format!("{}.c", unit.name))
-    }
-}
-
-fn triple(target: Target) -> &'static str {
-    match target {
-        Target::X86_64 => "x86_64-linux-gnu",
-        Target::I386 => "i386-linux-gnu",
-        Target::Arm => "armv7-linux-gnueabi",
-        Target::Arm64 => "aarch64-linux-gnu",
-        Target::Riscv64 => "riscv64-linux-gnu",
-        Target::Ppc64le => "powerpc64le-linux-gnu",
-        Target::Ppc64 => "powerpc64-linux-gnu",
-        Target::S390x => "s390x-linux-gnu",
     }
 }

@@ -225,18 +225,15 @@ fn foreign_names(stage: &Stage, header: &Text) -> BTreeSet<String> {
             fs::read_to_string(stage.tree.source.join("include/trace").join(file)).ok()
         });
     let shared: Vec<_> = shared.map(Text::new).collect();
-    let texts = || shared.iter().chain([header]);
-    let names: BTreeSet<_> = texts()
-        .flat_map(|text| &text.chunks)
+    let chunks = || shared.iter().chain([header]).flat_map(|text| &text.chunks);
+    let names: BTreeSet<_> = chunks()
         .filter(|chunk| chunk.role != super::Role::Comment)
         .flat_map(|chunk| words(&chunk.text))
         .collect();
     let mut own: BTreeSet<_> = NEVER_UNDEFINED.split(' ').collect();
     own.extend(trace_macros().collect::<Vec<_>>());
     // A condition may also stand inside a trace macro's arguments.
-    let tokens = texts()
-        .flat_map(|text| &text.chunks)
-        .flat_map(|chunk| &chunk.tokens);
+    let tokens = chunks().flat_map(|chunk| &chunk.tokens);
     let conditions = tokens.filter(|token| {
         token.class == Class::Directive
             && words(&token.text)
@@ -244,11 +241,7 @@ fn foreign_names(stage: &Stage, header: &Text) -> BTreeSet<String> {
                 .is_some_and(|directive| directive.contains("if"))
     });
     own.extend(conditions.flat_map(|token| words(&token.text)));
-    own.extend(
-        texts()
-            .flat_map(|text| &text.chunks)
-            .filter_map(Chunk::defines),
-    );
+    own.extend(chunks().filter_map(Chunk::defines));
     names
         .difference(&own)
         .map(|name| name.to_string())
