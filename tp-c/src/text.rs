@@ -186,6 +186,13 @@ impl Text {
         })
     }
 
+    /// The macro that keeps it from being read twice, but for `define_trace.h`'s readings.
+    pub fn guard(&self) -> Option<&str> {
+        const AGAIN: &str = "TRACE_HEADER_MULTI_READ";
+        let (_, test) = self.directives().find(|(_, rest)| rest.contains(AGAIN))?;
+        words(test).find(|word| !["defined", AGAIN].contains(word))
+    }
+
     /// The index of the invocation that covers `line`.
     pub fn invocation_at(&self, line: usize) -> Option<usize> {
         self.chunks.iter().position(|chunk| {

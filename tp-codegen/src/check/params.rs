@@ -354,7 +354,7 @@ impl Site for Params<'_> {
                     name: argument.name.clone(),
                     is_bundled: self.signature.bundle.is_some(),
                     is_respelled: is_respelled && !is_ipv4,
-                    has_address_space: ["__iomem", "__user", "__percpu", "__rcu"]
+                    has_address_space: crate::ir::Space::NAMES
                         .iter()
                         .any(|space| argument.c_type.contains(space)),
                 };

@@ -165,6 +165,11 @@ pub enum Space {
     NoDeref,
 }
 
+impl Space {
+    /// How C spells them.
+    pub const NAMES: [&str; 4] = ["__rcu", "__user", "__iomem", "__percpu"];
+}
+
 /// Something in memory.
 #[derive(Clone, Debug)]
 pub enum Place {

@@ -68,8 +68,8 @@ impl Lowerer<'_> {
             tree.expr
         };
         let source = match (fill, plan) {
-            (Fill::Value(value), _) => match take(match field.c_type {
-                Some(_) => self.handed_on(*value, Effect::Calls),
+            (Fill::Value(value), _) => match take(match &field.c_type {
+                Some(spelling) => self.pointer_spelled(*value, spelling),
                 None => self.for_conversion(*value),
             }) {
                 assigned if matches!(assigned.op, Op::Field(_)) => Source::Elsewhere,

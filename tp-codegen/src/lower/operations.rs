@@ -152,6 +152,18 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A pointer for a field with a `#[c_type]`. C converts only `void *` by itself.
+    pub fn pointer_spelled(&mut self, id: Id, spelling: &str) -> Tree {
+        let (node, pointer) = (&self.program[id], self.handed_on(id, Effect::Calls));
+        let is_respelled = matches!(&node.compute, Compute::Argument(it) if it.is_respelled);
+        let own = c_type(node);
+        let plain = spelling.strip_prefix("const ").unwrap_or(spelling);
+        match node.ty.is_scalar() || is_respelled || [spelling, plain, "void *"].contains(&&*own) {
+            true => pointer,
+            false => Tree::of(Op::PointerCast(spelling.into()), [pointer]),
+        }
+    }
+
     /// A value that C or a cast converts. It needs no cast of its own, unless it is in an address
     /// space.
     pub fn for_conversion(&mut self, id: Id) -> Tree {

@@ -23,8 +23,13 @@ const VIEWS: &str = r#"
 /// The event's C, with all white space as single spaces.
 #[track_caller]
 fn c_of(attribute: &str, body: &str) -> String {
+    c_of_with(attribute, "o: &holder, x: u32", body)
+}
+
+#[track_caller]
+fn c_of_with(attribute: &str, params: &str, body: &str) -> String {
     let text = format!(
-        "#[trace_system] mod demo {{ {VIEWS} {attribute} fn demo_e(o: &holder, x: u32) \
+        "#[trace_system] mod demo {{ {VIEWS} {attribute} fn demo_e({params}) \
          {{ {body} }} }}"
     );
     let definition = Definition::find_all(text.parse().unwrap()).remove(0);
@@ -47,6 +52,22 @@ fn a_value_with_one_use_needs_no_variable() {
         "Entry { a: pair(x + 1, { let t = o.len; t as u32 }) }",
         "TP_fast_assign( __entry->a = pair(x + 1, (u32)o->len); )",
     );
+}
+
+#[test]
+fn a_pointer_is_cast_to_its_field_s_c_type_only_if_it_has_another() {
+    for (spelling, value) in [
+        ("struct item *", "(struct item *)p"),
+        ("const struct holder *", "p"),
+    ] {
+        let field = format!("#[c_type({spelling:?})] a: p");
+        let c = c_of_with(
+            "#[event]",
+            "p: &mut holder",
+            &format!("Entry {{ {field} }}"),
+        );
+        assert!(c.contains(&format!("__entry->a = {value};")), "{c}");
+    }
 }
 
 #[test]

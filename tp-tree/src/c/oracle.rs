@@ -51,7 +51,8 @@ pub(crate) struct Answer {
     pub literal: Option<String>,
     /// For a member: the one that the kernel says counts its elements.
     pub counted_by: Option<String>,
-    /// For a pointer member: `__rcu`, `__user`, `__iomem` or `__percpu`, which only sparse keeps.
+    /// For a pointer member, or a function that gives a pointer: the address space, which only
+    /// sparse keeps.
     pub space: Option<&'static str>,
     /// For a value of an enum: whether sparse takes it for a restricted type, like `enum req_op`.
     pub is_restricted: bool,
@@ -207,13 +208,12 @@ fn written_space(member: Entity) -> Option<&'static str> {
     let text = place.file?.get_contents()?;
     let declaration = text
         .get(..place.offset as usize)?
-        .rsplit([';', '{', '/'])
+        .rsplit([';', '{', '}', '/'])
         .next()?;
     // That of a pointer to a pointer comes before the last star.
     let (outer, _) = declaration.rsplit_once('*')?;
     let mut words = outer.rsplit('*').next()?.split_whitespace();
-    let spaces = ["__rcu", "__user", "__iomem", "__percpu"];
-    words.find_map(|word| spaces.into_iter().find(|space| *space == word))
+    words.find_map(|word| Space::NAMES.into_iter().find(|space| *space == word))
 }
 
 /// Whether an enum's constant is cast with `__force`, which only sparse keeps. It is the one that
@@ -338,7 +338,10 @@ fn answer(mut statement: Entity) -> Option<Answer> {
             .filter(|_| core.get_kind() == EntityKind::MemberRefExpr && is_list)
             .and_then(counted_by),
         space: named
-            .filter(|_| core.get_kind() == EntityKind::MemberRefExpr && is_pointer)
+            .filter(|named| match named.get_kind() {
+                EntityKind::FunctionDecl => true,
+                _ => core.get_kind() == EntityKind::MemberRefExpr && is_pointer,
+            })
             .and_then(space),
         is_restricted: is_forced(named, statement.get_type()?) == Some(true),
         hazard: named.and_then(|function| hazards::in_function(function, 0)),

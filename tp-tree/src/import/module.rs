@@ -8,7 +8,7 @@ use tp_codegen::emit::c::{header, Origin};
 use tp_codegen::{Definition, Linux};
 
 use super::{comments, diagnostics, raw, Draft, Imported};
-use crate::c::tokens::{is_word, words};
+use crate::c::tokens::is_word;
 use crate::handwritten::{Handwritten, Role};
 use crate::rust::{identifier, indented};
 
@@ -141,12 +141,6 @@ impl Draft<'_> {
             self.takes_over.is_none(),
             format!("_TRACE_{}_H", system.replace('-', "_").to_uppercase()),
         );
-        let mut guard = header.text.directives().map(|(_, condition)| condition);
-        let guard = guard
-            .find(|it| it.contains("TRACE_HEADER_MULTI_READ"))
-            .into_iter()
-            .flat_map(words);
-        let mut guard = guard.filter(|word| !["defined", "TRACE_HEADER_MULTI_READ"].contains(word));
         let named = [
             ("name", system.contains('-').then(|| system.to_owned())),
             (
@@ -159,8 +153,9 @@ impl Draft<'_> {
             ),
             (
                 "guard",
-                guard
-                    .next()
+                header
+                    .text
+                    .guard()
                     .filter(|it| is_whole && *it != usual_guard)
                     .map(String::from),
             ),

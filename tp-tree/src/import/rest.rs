@@ -179,15 +179,12 @@ pub(super) fn rest(header: &Handwritten) -> Rest {
                 .any(|word| chunk.text.contains(word))
             || (in_events.contains(name) && !is_plain)
     };
-    let guard = header
-        .text
-        .directives()
-        .find(|(_, rest)| rest.contains("TRACE_HEADER_MULTI_READ"))
-        .map_or("", |(_, rest)| rest);
+    let guard = header.text.guard();
     let is_boilerplate = |name: &str| {
         name.starts_with("TRACE_SYSTEM")
             || name.starts_with("TRACE_INCLUDE_")
-            || words(guard).any(|word| word == name)
+            || name == "TRACE_HEADER_MULTI_READ"
+            || guard == Some(name)
     };
     let includer = includer(header);
     let in_includer = BTreeSet::from_iter(words(&includer));
@@ -260,12 +257,11 @@ pub(super) fn rest(header: &Handwritten) -> Rest {
         }
     }
     // A generated header defines its guard first, so a test for the first reading needs another.
-    let own_guard = words(guard).find(|it| !["defined", "TRACE_HEADER_MULTI_READ"].contains(it));
     let mut second_guard = None;
     for (index, chunk) in kept.iter().enumerate() {
         let follows_gap = index > 0 && kept[index - 1].lines.end() + 1 < *chunk.lines.start();
         let mut text = beside(chunk).unwrap_or(&chunk.text).clone();
-        let tested = own_guard.filter(|name| match &chunk.role {
+        let tested = guard.filter(|name| match &chunk.role {
             Role::Directive(kind, test) => {
                 kind.starts_with("if") && words(test).any(|it| it == *name)
             }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! A tracepoint's parameters, with the prototype that they have in C.
 
+use tp_codegen::ir::Space;
 use tp_codegen::model::Type;
 
 use crate::c::tokens::{spell, Token};
@@ -8,8 +9,6 @@ use crate::c::{CType, Kind};
 use crate::handwritten::{Handwritten, Param, Tracepoint};
 use crate::lowering::param_type;
 use crate::rust::{identifier, Items};
-
-const ANNOTATIONS: [&str; 5] = ["volatile", "__user", "__iomem", "__rcu", "__percpu"];
 
 pub(super) fn param(
     (header, tracepoint): (&Handwritten, &Tracepoint),
@@ -28,7 +27,7 @@ pub(super) fn param(
     let ty = param_type(header, tracepoint, &param.name);
     let is_annotated = written
         .iter()
-        .any(|token| ANNOTATIONS.contains(&&*token.text));
+        .any(|token| token.is("volatile") || Space::NAMES.contains(&&*token.text));
     let spelling = match written.iter().position(|token| token.is("[")) {
         _ if written.iter().any(|token| token.is("(")) => format!("typeof({})", spell(&written)),
         Some(bracket) => format!("{} *", spell(&written[..bracket])),

@@ -164,13 +164,13 @@ impl Lowering<'_> {
     }
 
     pub fn helper(&mut self, name: &str, arguments: &[Expr], returns: Option<Type>) -> Said<Id> {
+        let function = self.header.facts.of(self.tracepoint, name);
+        // A helper's result cannot name an address space, and sparse would object.
+        if let Some(space) = function.and_then(|it| it.space) {
+            return Err(format!("`{name}`, which gives a pointer with `{space}`"));
+        }
         // A macro has no type, and takes its arguments as they come.
-        let declared = match self
-            .header
-            .facts
-            .of(self.tracepoint, name)
-            .map(|it| &it.ty.kind)
-        {
+        let declared = match function.map(|it| &it.ty.kind) {
             Some(Kind::Function {
                 params: Some(params),
                 ..
@@ -187,7 +187,7 @@ impl Lowering<'_> {
                 self.answer(part)
                     .is_ok_and(|it| it.space() == Some(Space::NoDeref))
             };
-            // A helper's parameter cannot name an address space, and sparse would object.
+            // Nor can its parameter.
             if own.as_ref().is_ok_and(|it| it.pointee().is_some())
                 && argument.parts().iter().any(is_foreign)
             {
