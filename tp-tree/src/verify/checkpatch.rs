@@ -3,12 +3,13 @@
 
 use std::process::Command;
 
-use super::source::handwritten_version;
+use super::inherited::{beyond, handwritten_version};
 use super::Subject;
 use crate::process::run;
 use crate::tree::write;
 use crate::{Error, Header, Tree};
 
+#[derive(Clone)]
 struct Finding {
     file: String,
     line: Option<usize>,
@@ -18,23 +19,23 @@ struct Finding {
 pub(super) fn errors(tree: &Tree, subjects: &[Subject]) -> Result<String, Error> {
     let headers = Vec::from_iter(subjects.iter().map(|subject| &subject.header));
     let files = Vec::from_iter(headers.iter().map(|it| (&*it.path, &*it.text)));
-    let mut found = findings(tree, &files)?;
-    found.retain(|it| {
-        let mut own = headers.iter().filter(|header| header.path == it.file);
-        own.any(|header| {
-            header.owns(it.line) && !is_in_tree(tree, header, it.line) && !is_pointer(header, it)
-        })
-    });
-    for header in headers.iter().filter(|header| header.owned.is_none()) {
-        let has_errors = found.iter().any(|it| it.file == header.path);
-        let Some(old) = handwritten_version(tree, header).filter(|_| has_errors) else {
-            continue;
-        };
-        // Each error of the header that is replaced excuses one, since its line may have changed.
-        for old in findings(tree, &[(&header.path, &old)])? {
-            let is_same = |it: &Finding| it.file == old.file && it.message == old.message;
-            found.iter().position(is_same).map(|at| found.remove(at));
+    let (mut all, mut found) = (findings(tree, &files)?, Vec::new());
+    for header in headers {
+        let is_own = |it: &Finding| it.file == header.path && header.owns(it.line);
+        let mut own: Vec<_>;
+        (own, all) = all.into_iter().partition(is_own);
+        own.retain(|it| !is_pointer(header, it));
+        if let Some(old) = handwritten_version(tree, header).filter(|_| !own.is_empty()) {
+            // Those on lines that were there before are the first to be excused.
+            own.sort_by_cached_key(|it| !has_line(&old, header, it.line));
+            let mut before = findings(tree, &[(&header.path, &old)])?;
+            // An extended header keeps its other lines, and their errors with them.
+            let kept = all.iter().filter(|it| it.file == header.path).cloned();
+            before = beyond(before, &Vec::from_iter(kept), |it| it.message.clone());
+            own = beyond(own, &before, |it| it.message.clone());
+            own.sort_by_key(|it| it.line);
         }
+        found.extend(own);
     }
     let line = |it: &Finding| format!("{}:{}:{}\n", it.file, it.line.unwrap_or(0), it.message);
     Ok(found.iter().map(line).collect())
@@ -85,9 +86,8 @@ fn findings(tree: &Tree, files: &[(&str, &str)]) -> Result<Vec<Finding>, Error> 
     Ok(report.lines().filter_map(finding).collect())
 }
 
-/// Whether the hand-written header that `header` replaces has that line too, but for its spacing.
-fn is_in_tree(tree: &Tree, header: &Header, line: Option<usize>) -> bool {
-    let old = handwritten_version(tree, header).unwrap_or_default();
+/// Whether `old` has that line of `header` too, but for its spacing.
+fn has_line(old: &str, header: &Header, line: Option<usize>) -> bool {
     let line = line.and_then(|number| header.text.lines().nth(number.checked_sub(1)?));
     let is_same = |new: &str| {
         old.lines()

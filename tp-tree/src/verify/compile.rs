@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! Each header through Kbuild at `W=1`: alone, and with its events defined.
 
-use std::collections::BTreeSet;
-use std::fs;
-
+use super::inherited::{beyond, compile_handwritten};
 use super::layout::{self, Measured};
-use super::source::handwritten_version;
-use super::sparse::{Sparse, CANARY};
+use super::sparse::{self, Sparse, CANARY};
 use super::{Subject, Verdict};
 use crate::{Compiled, Error, Header, Stage, Unit};
 
@@ -63,13 +60,23 @@ pub(super) fn check(
         Ok(results) => {
             let results = results.iter().zip(units.iter().zip(headers));
             verdicts.extend(results.map(|(compiled, (unit, header))| {
-                [
-                    of_compiler(stage, unit, header, compiled),
-                    match &sparse {
-                        Some(sparse) => sparse.verdict(stage, unit, header, compiled),
-                        None => Verdict::NotRun("install sparse, or name it in CHECK".into()),
-                    },
-                ]
+                let log = compiled.checker_messages.as_deref().unwrap_or_default();
+                let is_quiet = warnings(header, &compiled.messages).is_empty()
+                    && sparse::reports(header, log).is_empty();
+                let old = match compiled.succeeded && !is_quiet {
+                    true => compile_handwritten(stage, unit, header, &variables),
+                    false => Ok(Compiled::default()),
+                };
+                match (old, &sparse) {
+                    (Err(error), _) => [(&error).into(), (&error).into()],
+                    (Ok(old), found) => [
+                        of_compiler(header, compiled, &old),
+                        match found {
+                            Some(_) => sparse::verdict(unit, header, compiled, &old),
+                            None => Verdict::NotRun("install sparse, or name it in CHECK".into()),
+                        },
+                    ],
+                }
             }));
         }
         Err(error) => verdicts.push([(&error).into(), (&error).into()]),
@@ -110,55 +117,54 @@ pub(super) fn is_placed_in(header: &Header, line: &str) -> bool {
         && header.owns(parts.next().and_then(|number| number.parse().ok()))
 }
 
-fn of_compiler(stage: &Stage, unit: &Unit, header: &Header, compiled: &Compiled) -> Verdict {
-    let failed = Verdict::Failed(compiled.messages.clone());
-    let ours = warnings(header, &compiled.messages);
-    match compiled.succeeded {
-        true if ours.is_empty() => Verdict::Passed,
-        true => match with_handwritten(stage, unit, header, &["W=1".into()]) {
-            Ok(old) if ours.is_subset(&warnings(header, &old.messages)) => Verdict::Passed,
-            Ok(_) => failed,
-            Err(error) => (&error).into(),
-        },
-        false => failed,
+fn of_compiler(header: &Header, compiled: &Compiled, old: &Compiled) -> Verdict {
+    let [new, old] = [compiled, old].map(|it| warnings(header, &it.messages));
+    match compiled.succeeded && beyond(new, &old, |text| *text).is_empty() {
+        true => Verdict::Passed,
+        false => Verdict::Failed(compiled.messages.clone()),
     }
 }
 
 /// The text of each warning that is in the header, in one of its functions, or has a note there.
-fn warnings<'a>(header: &Header, messages: &'a str) -> BTreeSet<&'a str> {
-    let (mut found, mut last, mut is_in_ours) = (BTreeSet::new(), None, false);
+fn warnings<'a>(header: &Header, messages: &'a str) -> Vec<&'a str> {
+    let (mut found, mut uncounted, mut is_in_ours) = (Vec::new(), None, false);
     for line in messages.lines() {
         if line.contains("In function ") || line.ends_with("At top level:") {
             is_in_ours = is_placed_in(header, line);
             continue;
         }
         let warning = line.split_once(": warning: ").map(|(_, text)| text);
-        last = warning.or(last);
+        uncounted = warning.or(uncounted);
         if is_placed_in(header, line) || (is_in_ours && warning.is_some()) {
-            found.insert(last.unwrap_or(line));
+            found.extend(uncounted.take());
         }
     }
     found
 }
 
-/// Compiles `unit` with the hand-written header that `header` replaces, if there is one. What
-/// that draws already is not the definition's to mend.
-pub(super) fn with_handwritten(
-    stage: &Stage,
-    unit: &Unit,
-    header: &Header,
-    variables: &[String],
-) -> Result<Compiled, Error> {
-    let Some(old) = handwritten_version(&stage.tree, header) else {
-        return Ok(Compiled::default());
-    };
-    let file = stage.file(unit);
-    let code = fs::read_to_string(&file).map_err(Error::io(&file))?;
-    // Kbuild is silent about an object that it has made before.
-    let name = format!("{}_before{}", unit.name, variables.len());
-    let before = stage.unit_like(unit, &name, &code)?;
-    stage.write(&header.path, old)?;
-    let compiled = stage.compile(&[before], variables);
-    stage.write(&header.path, &header.text)?;
-    Ok(compiled?.pop().unwrap_or_default())
+#[cfg(test)]
+mod tests {
+    use tp_codegen::{Definition, Linux};
+
+    use super::*;
+
+    #[test]
+    fn a_second_warning_with_the_words_of_an_old_one_fails() {
+        let code = "#[trace_system] mod demo { #[event] fn demo_e(x: u32) {} }";
+        let definition = Definition::find_all(code.parse().unwrap()).remove(0);
+        let system = tp_codegen::check(definition, Linux::NEWEST).system.unwrap();
+        let header = Header::new(&system, &Default::default());
+        let drawing = |count: usize| Compiled {
+            succeeded: true,
+            messages: "include/linux/a.h:1:1: warning: unused\n\
+                       include/trace/events/demo.h:9:1: note: in expansion of macro\n\
+                       include/trace/events/demo.h:8:1: note: in expansion of macro\n"
+                .repeat(count),
+            ..Compiled::default()
+        };
+        let passes =
+            |new, old| of_compiler(&header, &drawing(new), &drawing(old)) == Verdict::Passed;
+        assert!(passes(0, 0) && passes(1, 1) && passes(1, 2));
+        assert!(!passes(1, 0) && !passes(2, 1));
+    }
 }

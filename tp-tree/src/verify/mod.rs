@@ -3,6 +3,7 @@
 
 mod checkpatch;
 mod compile;
+mod inherited;
 mod jobs;
 mod layout;
 mod macros;

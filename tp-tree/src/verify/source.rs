@@ -5,8 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use super::inherited::handwritten_version;
 use super::{checkpatch, row, Row, Subject, Verdict};
-use crate::handwritten::trace_macros;
+use crate::handwritten::{trace_macros, Role, Text};
 use crate::process::run;
 use crate::{Error, Header, Tree};
 
@@ -28,13 +29,6 @@ pub(super) fn checks(tree: &Tree, subjects: &[Subject]) -> Vec<Row> {
             ),
         ),
     ]
-}
-
-/// The text of the tree's header that `header` would replace, unless tpgen wrote that.
-pub(super) fn handwritten_version(tree: &Tree, header: &Header) -> Option<String> {
-    let old = fs::read(tree.source.join(&header.path)).ok()?;
-    let old = String::from_utf8_lossy(&old).into_owned();
-    (!old.contains(tp_codegen::emit::c::MARKER)).then_some(old)
 }
 
 /// The tracepoints that a header's text seems to define, each with its line. It cannot see a name
@@ -76,45 +70,53 @@ fn taken_names(tree: &Tree, subjects: &[Subject]) -> Result<String, Error> {
     let (_, files) = run(Command::new("grep")
         .args(["-rlF", "--include=*.h", "trace/define_trace.h", "."])
         .current_dir(&tree.source))?;
+    let replaced = subjects
+        .iter()
+        .map(|it| handwritten_version(tree, &it.header));
+    let replaced = Vec::from_iter(replaced.map(Option::unwrap_or_default));
     let mut faults = String::new();
     for file in files.lines().filter_map(|line| line.strip_prefix("./")) {
         let text =
             String::from_utf8_lossy(&fs::read(tree.source.join(file)).map_err(Error::io(file))?)
                 .into_owned();
-        for Subject {
-            header,
-            tracepoints: ours,
-            ..
-        } in subjects
-        {
-            let shared: Vec<_> = tracepoints_in(&text)
-                .filter(|(_, name)| ours.iter().any(|ours| ours == name))
-                .collect();
-            if file != header.path {
+        for (subject, old) in subjects.iter().zip(&replaced) {
+            let (header, ours) = (&subject.header, &subject.tracepoints);
+            if file == header.path {
+                if header.owned.is_none() && has_only_other_events(old, ours) {
+                    faults += &format!(
+                        "{file}: the tree has other events in this file; rename the system, or \
+                         give it a `path`\n"
+                    );
+                }
+                continue;
+            }
+            for (line, name) in tracepoints_in(&text) {
                 // Two drivers that are never built together may have shared a name all along.
-                let is_new = |(_, name): &&(usize, &str)| {
-                    let old = handwritten_version(tree, header).unwrap_or_default();
-                    let mut names = tracepoints_in(&old).map(|(_, name)| name);
-                    !names.any(|old| old == *name)
-                };
-                faults.extend(shared.iter().filter(is_new).map(|(line, name)| {
-                    format!(
+                if ours.iter().any(|it| it == name) && tracepoints_in(old).all(|it| it.1 != name) {
+                    faults += &format!(
                         "{file}:{line}: the tree already has a tracepoint `{name}`; rename yours\n"
-                    )
-                }));
-            } else if header.owned.is_none()
-                && shared.is_empty()
-                && tracepoints_in(&text).next().is_some()
-                && !text.contains(tp_codegen::emit::c::MARKER)
-            {
-                faults += &format!(
-                    "{file}: the tree has other events in this file; rename the system, or give \
-                     it a `path`\n"
-                );
+                    );
+                }
             }
         }
     }
     Ok(faults)
+}
+
+/// Whether a header's text has events, and none of them seems to be one of `ours`.
+fn has_only_other_events(text: &str, ours: &[String]) -> bool {
+    let names = Vec::from_iter(tracepoints_in(text).map(|(_, name)| name));
+    if !names.is_empty() {
+        return !ours.iter().any(|it| names.contains(&&**it));
+    }
+    // Macros paste every name together, from what they are given.
+    let chunks = Text::new(text.into()).chunks;
+    let uses = chunks
+        .iter()
+        .filter(|it| matches!(it.role, Role::Invocation(_)));
+    let parts = Vec::from_iter(uses.filter_map(|it| Some(&*it.tokens.get(2)?.text)));
+    let has_part = |name: &String| parts.iter().any(|part| name.contains(part));
+    !parts.is_empty() && !ours.iter().any(has_part)
 }
 
 /// Kbuild adds the source folder to the include path by itself only under `O=`.
@@ -183,5 +185,13 @@ mod tests {
                     #define MY_EVENT(name) \\\nDEFINE_EVENT(class, my_##name,)\nMY_EVENT(three);\n";
         let found = Vec::from_iter(tracepoints_in(text));
         assert_eq!(found, [(3, "one"), (6, "two")]);
+    }
+
+    #[test]
+    fn a_header_that_pastes_its_names_is_not_replaced_by_strangers() {
+        let text = "#define MY_EVENT(name) DEFINE_EVENT(class, my_##name,)\nMY_EVENT(three);\n";
+        assert!(has_only_other_events(text, &["my_four".into()]));
+        assert!(!has_only_other_events(text, &["my_three".into()]));
+        assert!(!has_only_other_events("", &["my_three".into()]));
     }
 }
