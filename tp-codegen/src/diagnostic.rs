@@ -137,6 +137,9 @@ rules! {
     VaryingWidth "varying_width",
     /// A record that the kernel's compiler lays out in another way than tpgen.
     Layout "layout",
+    /// A raw pointer or a helper is used in a way that is wrong in C. A warning, which can be
+    /// allowed.
+    SuspectProbe "suspect_probe",
 }
 
 impl Rule {
@@ -151,6 +154,7 @@ impl Rule {
                 | Rule::LongText
                 | Rule::MisplacedPrefix
                 | Rule::VaryingWidth
+                | Rule::SuspectProbe
         )
     }
 
@@ -167,6 +171,7 @@ impl Rule {
                 | Rule::LongText
                 | Rule::MisplacedPrefix
                 | Rule::VaryingWidth
+                | Rule::SuspectProbe
         )
     }
 }

@@ -216,6 +216,7 @@ impl Head<'_> {
         let mut probe = Probe::default();
         if self.is_sound() && record.is_whole {
             let names = Variables::new(&program, &self.params, &fields, scope);
+            super::suspect::check(&program, &fields, ident, scope);
             probe = lower::probe(&program, &mut fields, &names);
         }
         record::check_size(&fields, ident, scope);

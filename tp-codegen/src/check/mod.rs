@@ -34,6 +34,7 @@ mod rust_types;
 mod scope;
 mod shared;
 mod stack;
+mod suspect;
 mod text;
 mod types;
 mod variables;

@@ -176,6 +176,13 @@ impl Builder {
         self.push(Stmt::Choose(choice));
     }
 
+    /// Makes a loop of the choice that has just been added.
+    pub fn repeat_last_choice(&mut self) {
+        if let Some(Stmt::Choose(choice)) = self.program.body.last_mut() {
+            choice.repeats = true;
+        }
+    }
+
     /// Runs `body` and gives `then` if `test` holds, and else gives `otherwise`.
     pub fn select(&mut self, test: Id, body: Vec<Stmt>, then: Id, otherwise: Id) -> Id {
         self.select_as(self[then].ty.clone(), test, body, then, otherwise)

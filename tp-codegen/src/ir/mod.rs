@@ -22,6 +22,13 @@ pub(crate) use facts::wrap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(u32);
 
+impl Id {
+    /// Values are numbered from 0, each after its operands.
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// The code of one probe, condition or format argument.
 #[derive(Debug, Default)]
 pub struct Program {
@@ -209,6 +216,9 @@ pub struct Choice {
     pub otherwise: Vec<Stmt>,
     /// Each is a [`Compute::Chosen`].
     pub results: Vec<Id>,
+    /// Whether it is a loop of a hand-written probe, whose one arm runs any number of times. Only
+    /// the rules see those.
+    pub repeats: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -356,7 +366,7 @@ impl Choice {
         Choice {
             arms: vec![Arm { before, test, body }],
             otherwise,
-            results: Vec::new(),
+            ..Choice::default()
         }
     }
 }

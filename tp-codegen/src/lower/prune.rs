@@ -269,6 +269,7 @@ impl<'a> Pruner<'a> {
             arms,
             otherwise,
             results,
+            repeats: choice.repeats,
         })]
     }
 }

@@ -5,6 +5,7 @@
 //! Each is a function of facts that both languages have. It says what is wrong, and its caller adds
 //! the place, the level, and what to write in that language.
 
+pub mod probe;
 mod record;
 mod table;
 mod text;

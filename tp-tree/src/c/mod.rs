@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! What the kernel's C says, as the compiler sees it.
 
-pub(crate) mod hazards;
+mod hazards;
 mod oracle;
 mod types;
 

@@ -84,6 +84,15 @@ pub(crate) fn field_of(expr: &Expr) -> Option<&str> {
     }
 }
 
+/// How often `code` names the field, or hands on the whole entry.
+pub(crate) fn mentions(code: &[Token], field: &str) -> usize {
+    let is_mention = |pair: &&[Token]| {
+        (pair[1].is(field) && (pair[0].is("->") || pair[0].is("(")))
+            || (pair[0].is("__entry") && !pair[1].is("->"))
+    };
+    code.windows(2).filter(is_mention).count()
+}
+
 impl Field {
     /// Whether its value is in the record's own member.
     pub fn is_fixed(&self) -> bool {
@@ -132,6 +141,16 @@ impl Tracepoint {
         [&*self.name]
             .into_iter()
             .chain(self.events.iter().map(|event| &*event.name))
+    }
+
+    /// Whether a `%s` reads the field up to its NUL.
+    pub fn prints_as_text(&self, field: &str) -> bool {
+        self.printks().flat_map(Printk::conversions).any(|it| {
+            it.kind == "s"
+                && it.precision.is_none()
+                && it.variable_precision.is_none()
+                && it.forms.first().and_then(field_of) == Some(field)
+        })
     }
 
     pub fn has_vstring(&self) -> bool {

@@ -12,7 +12,7 @@ pub(crate) mod table_macros;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) use events::{field_of, Event, Field, Param, Storage, Tracepoint, Unread};
+pub(crate) use events::{field_of, mentions, Event, Field, Param, Storage, Tracepoint, Unread};
 pub(crate) use expand::trace_macros;
 pub(crate) use facts::Facts;
 use instances::Instances;

@@ -52,19 +52,6 @@ impl Linter<'_> {
         }
     }
 
-    pub fn is_printed_as_text(&self, field: &str) -> bool {
-        let mut conversions = self
-            .tracepoint
-            .printks()
-            .flat_map(|printk| printk.conversions());
-        conversions.any(|it| {
-            it.kind == "s"
-                && it.precision.is_none()
-                && it.variable_precision.is_none()
-                && it.forms.first().and_then(field_of) == Some(field)
-        })
-    }
-
     fn argument_type(&mut self, conversion: &Conversion, argument: &Expr) {
         let Some(answer) = self
             .answer(argument)

@@ -2,11 +2,8 @@
 //! `tpgen check HEADER.h`: the mistakes in a hand-written header. Those that a definition can make
 //! too are judged by [`tp_codegen::rules`].
 
-mod bounds;
 mod conversions;
-mod copies;
 mod fix;
-mod pointers;
 mod print;
 mod probe;
 mod records;
@@ -142,7 +139,8 @@ pub fn examine(request: &Request, tree: &Tree) -> Result<Option<Linted>, Error> 
     };
     let mut found = Gathered::default();
     let taken = signature::events_of_the_tree(&header, tree);
-    for tracepoint in &header.tracepoints {
+    let probes = probe::Probes::of(&header, tree.linux);
+    for (index, tracepoint) in header.tracepoints.iter().enumerate() {
         let mut linter = Linter {
             header: &header,
             tracepoint,
@@ -151,8 +149,7 @@ pub fn examine(request: &Request, tree: &Tree) -> Result<Option<Linted>, Error> 
         };
         linter.signature(&taken);
         if !tracepoint.is_foreign {
-            linter.probe();
-            linter.pointers();
+            linter.probe(&probes, index);
         }
         linter.formats();
     }

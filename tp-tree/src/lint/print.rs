@@ -6,7 +6,7 @@ use tp_codegen::{rules, Rule};
 
 use super::{Level, Linter, FIELDS, PRINT};
 use crate::c::tokens::Class;
-use crate::handwritten::{Printk, NO_ARGUMENT, NO_CONVERSION};
+use crate::handwritten::{mentions, Printk, NO_ARGUMENT, NO_CONVERSION};
 
 /// libtraceevent has plugins for these.
 const KNOWN_TO_TOOLS: [&str; 2] = ["jiffies_to_msecs", "jiffies_to_usecs"];
@@ -25,7 +25,9 @@ impl Linter<'_> {
             let mut tokens = tracepoint.printks().flat_map(|printk| &printk.expanded);
             // One that nothing assigns has been reported already.
             let mistake = rules::unprinted(name, tokens.any(|token| token.is(name)));
-            if let Some(mistake) = mistake.filter(|_| self.is_mentioned(name)) {
+            if let Some(mistake) =
+                mistake.filter(|_| mentions(&tracepoint.expanded_assign, name) > 0)
+            {
                 // C has no `#[allow]` to say that a field is for filters and programs.
                 let help = "print it or remove it, unless it is for filters and programs";
                 self.report_shared(Level::Taste, mistake, (FIELDS, &[name]), help);

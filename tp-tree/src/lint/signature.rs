@@ -9,7 +9,7 @@ use tp_codegen::Rule;
 
 use super::{Level, Linter, FIELDS};
 use crate::c::Kind;
-use crate::handwritten::{Handwritten, Storage};
+use crate::handwritten::{Field, Handwritten, Storage};
 use crate::verify::tracepoints_in;
 use crate::Tree;
 
@@ -86,6 +86,26 @@ impl Linter<'_> {
         self.report_shared(Level::Error, mistake, ("TP_PROTO", &["TP_PROTO"]), help);
     }
 
+    fn string_source(&mut self, field: &Field) {
+        let Storage::String(Some(source)) = &field.storage else {
+            return;
+        };
+        let is_text = |kind: &Kind| match kind {
+            Kind::Pointer(element) | Kind::Array(element, _) => element.size <= 1,
+            _ => false,
+        };
+        let source = self.answer(source);
+        if let Some(source) = source.filter(|it| !is_text(&it.ty.kind) && it.value != Some(0)) {
+            self.found.stops_the_compiler = true;
+            let message = format!(
+                "`{}` is a string, and its source is a {}",
+                field.name, source.ty
+            );
+            let help = "give __string() the text itself";
+            self.report(Rule::Type, (FIELDS, &[&field.name]), message, help);
+        }
+    }
+
     fn shape(&mut self) {
         let (tracepoint, mut end) = (self.tracepoint, None);
         for field in &tracepoint.fields {
@@ -111,6 +131,7 @@ impl Linter<'_> {
                     "declare it with __array()",
                 );
             }
+            self.string_source(field);
             let offset = self.header.facts.offset(tracepoint, field);
             if let Some(hole @ 1..) = offset
                 .zip(end)

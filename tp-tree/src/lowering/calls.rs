@@ -151,7 +151,7 @@ impl Lowering<'_> {
     }
 
     /// Whether the probe has more writes to `argument` once its macros are expanded.
-    fn is_written_by_a_macro(&self, argument: &Expr) -> bool {
+    pub fn is_written_by_a_macro(&self, argument: &Expr) -> bool {
         let (name, is_copy) = match argument {
             Expr::Name(name) => (name, self.state.variables.contains_key(name)),
             Expr::Member(_, _, name) => (name, field_of(argument).is_some()),
@@ -164,6 +164,9 @@ impl Lowering<'_> {
     }
 
     pub fn helper(&mut self, name: &str, arguments: &[Expr], returns: Option<Type>) -> Said<Id> {
+        if self.notes.is_some() {
+            return self.call_as_written(name, arguments, returns);
+        }
         let function = self.header.facts.of(self.tracepoint, name);
         // A helper's result cannot name an address space, and sparse would object.
         if let Some(space) = function.and_then(|it| it.space) {

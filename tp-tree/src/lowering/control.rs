@@ -26,7 +26,7 @@ pub(super) struct State {
     result: Option<Id>,
 }
 
-type Branch<'f, 'a, T> = &'f dyn Fn(&mut Lowering<'a>) -> Said<T>;
+pub(super) type Branch<'f, 'a, T> = &'f dyn Fn(&mut Lowering<'a>) -> Said<T>;
 
 /// What `test` is about, and whether it holds that to be set or the opposite.
 pub(super) fn null_test(test: &Expr) -> (&Expr, bool) {
@@ -47,7 +47,10 @@ pub(super) fn null_test(test: &Expr) -> (&Expr, bool) {
 
 impl<'a> Lowering<'a> {
     pub fn statements(&mut self, statements: &[Stmt]) -> Said<()> {
-        statements.iter().try_for_each(|it| self.statement(it))
+        match self.notes {
+            Some(_) => self.statements_as_written(statements),
+            None => statements.iter().try_for_each(|it| self.statement(it)),
+        }
     }
 
     fn statement(&mut self, statement: &Stmt) -> Said<()> {
@@ -201,7 +204,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The arms of a `switch`, with its `default` last.
-    fn cases(&mut self, subject: Id, arms: &[(&Vec<Option<Expr>>, &Vec<Stmt>)]) -> Said<()> {
+    pub fn cases(&mut self, subject: Id, arms: &[(&Vec<Option<Expr>>, &Vec<Stmt>)]) -> Said<()> {
         let [(labels, code), rest @ ..] = arms else {
             return Ok(());
         };
@@ -233,7 +236,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The pointers from `before` on among those that are tested belong to this test.
-    fn branch_on(
+    pub fn branch_on(
         &mut self,
         test: Id,
         before: usize,

@@ -45,6 +45,14 @@ impl Lowering<'_> {
         if self.ir.size() > MOST_VALUES {
             return Err("code with this many branches".into());
         }
+        match self.notes {
+            Some(_) => self.value_as_written(expr),
+            None => self.translated(expr),
+        }
+    }
+
+    /// In the words that a definition has.
+    pub fn translated(&mut self, expr: &Expr) -> Said<Id> {
         if let Some((_, id)) = self.state.tested.iter().rfind(|(known, _)| known == expr) {
             return Ok(*id);
         }

@@ -5,6 +5,7 @@
 //! a value of its own, by the types that the compiler gave. The error of a [`Said`] names what the
 //! IR has no way to say.
 
+mod as_written;
 mod calls;
 mod contents;
 mod control;
@@ -13,6 +14,7 @@ mod expr;
 mod fields;
 mod fills;
 mod format;
+mod jumps;
 mod places;
 mod tables;
 
@@ -20,10 +22,12 @@ use std::collections::HashMap;
 
 use tp_codegen::ir::{Argument, Builder, Compute, Fill, Id, Place, Program, Stmt};
 use tp_codegen::model::{FieldType, Scalar, Type};
+use tp_codegen::rules::probe::Note;
 
 use crate::c::{Answer, CType, Expr, Kind};
 use crate::handwritten::{Handwritten, Tracepoint};
 use crate::rust::type_of;
+pub(crate) use as_written::{as_written, AsWritten};
 use control::State;
 pub(crate) use fields::{field_types, type_of_field, Recorded, Style};
 pub(crate) use format::{printed, Piece, Printed};
@@ -89,6 +93,8 @@ struct Lowering<'a> {
     zeroed: Vec<String>,
     /// Only a format prints tables.
     tables: Option<&'a mut Tables>,
+    /// Only a probe [as it is written](as_written) has them.
+    notes: Option<HashMap<Id, Note>>,
 }
 
 /// The type that a definition gives the parameter `name`. A struct by value has none.
@@ -149,6 +155,7 @@ impl<'a> Lowering<'a> {
             state: State::default(),
             zeroed: Vec::new(),
             tables: None,
+            notes: None,
         }
     }
 

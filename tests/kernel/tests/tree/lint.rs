@@ -28,7 +28,14 @@ fn each_mistake_is_reported_at_its_line_and_its_correct_form_is_not() {
 fn a_folder_gives_each_kind_of_mistake_and_taste_only_on_request() {
     let tree = tp_lab::Kernel::debian_6_12().tree;
     let run = against(&tree, data(), "check --json --pedantic faulty");
-    for name in ["copies", "formats", "pointers", "signatures", "taste"] {
+    for name in [
+        "copies",
+        "formats",
+        "paths",
+        "pointers",
+        "signatures",
+        "taste",
+    ] {
         let file = format!("faulty/{name}.h");
         let own = run.json().into_iter().filter(|item| item["file"] == *file);
         let mut found = Vec::from_iter(own.map(|item| {
@@ -41,7 +48,7 @@ fn a_folder_gives_each_kind_of_mistake_and_taste_only_on_request() {
         assert_eq!(found, marks(&read(data().join(&file))), "{file}: {run:#?}");
     }
     assert!(
-        run.status == 1 && run.stderr.starts_with("Of 5 headers,"),
+        run.status == 1 && run.stderr.starts_with("Of 6 headers,"),
         "{run:#?}"
     );
     let run = against(&tree, data(), "check faulty/taste.h");
