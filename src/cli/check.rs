@@ -168,7 +168,7 @@ impl Check {
                         &linted.file
                     };
                     messages.extend(headers::messages(named, &linted, self.pedantic));
-                    *if linted.is_whole {
+                    *if linted.obstacle.is_none() {
                         &mut whole
                     } else {
                         &mut partly

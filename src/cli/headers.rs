@@ -137,7 +137,7 @@ pub fn is_header(path: &Path) -> bool {
 /// One header that the user has named, which must be read whole.
 pub fn read_one(header: &Path, tree: &Tree) -> Result<Linted, Error> {
     let linted = tp_tree::lint::lint(header, None, tree)?;
-    match linted.findings.iter().find(|_| !linted.is_whole) {
+    match &linted.obstacle {
         Some(first) => Err(Error::Input(format!(
             "{}:{}: {}; `tpgen check` has the rest",
             header.display(),

@@ -57,6 +57,8 @@ impl Import {
                 "zeroed_fields": imported.zeroed_fields,
                 "other_c_lines": imported.other_c_lines,
                 "resolved_conditions": imported.resolved_conditions,
+                "resolved_constants": imported.resolved_constants,
+                "bounded_fields": imported.bounded_fields,
             })])?;
         } else {
             print(&imported.text)?;
@@ -81,6 +83,24 @@ fn summary(imported: &Imported) -> String {
         text += &format!(
             "These fields are now zero where the header leaves old buffer contents: {}\n",
             imported.zeroed_fields.join(", ")
+        );
+    }
+    if imported.bounded_fields > 0 {
+        text += &format!(
+            "Strings and lists that are now cut at a #[max]: {}\n",
+            imported.bounded_fields
+        );
+    }
+    if !imported.resolved_constants.is_empty() {
+        let all = Vec::from_iter(
+            imported
+                .resolved_constants
+                .iter()
+                .map(|it| format!("`{it}`")),
+        );
+        text += &format!(
+            "These are numbers now, as this configuration has them: {}\n",
+            all.join(", ")
         );
     }
     if imported.other_c_lines > 0 {

@@ -53,6 +53,8 @@ struct Side {
     definitions: Option<Definitions>,
     /// Why each file that could not be read could not.
     faults: Vec<String>,
+    /// The headers among those.
+    unread: Vec<PathBuf>,
     /// The file and the line of each `system/event`.
     places: HashMap<String, (PathBuf, usize)>,
 }
@@ -74,12 +76,19 @@ impl Review {
             Patch::new(&repository, &revisions)?,
             linux.unwrap_or(tree.linux),
         );
-        let [old, new] = revisions
-            .each_ref()
-            .map(|revision| patch.side(revision, &tree, linux, self.pedantic));
+        let sides = || {
+            let old = patch.side(&revisions[0], &tree, linux, self.pedantic, &[])?;
+            let new = patch.side(&revisions[1], &tree, linux, self.pedantic, &old.headers)?;
+            Ok::<_, Error>((old, new))
+        };
+        let sides = sides();
         super::interrupt::take_effect();
-        let (old, mut new) = (old?, new?);
+        let (old, mut new) = sides?;
 
+        for path in &old.unread {
+            let text = repository.read(&revisions[0], path).unwrap_or_default();
+            drop_unchanged(&mut new.messages, path, &String::from_utf8_lossy(&text));
+        }
         let is_gone = |path: &Path| repository.read(&revisions[1], path).is_none();
         drop_known(&mut new.messages, &old.messages, is_gone);
         let mut changes = match old.abi(&tree, linux).zip(new.abi(&tree, linux)) {
@@ -195,8 +204,18 @@ fn drop_known(new: &mut Vec<Message>, old: &[Message], is_gone: impl Fn(&Path) -
     }
 }
 
+/// Where a header's old findings are not known, only those on the patch's own lines count.
+fn drop_unchanged(new: &mut Vec<Message>, path: &Path, old: &str) {
+    let old = BTreeSet::from_iter(old.lines().map(str::trim));
+    new.retain(|it| {
+        it.source.path != path || !old.contains(it.source.text[it.range.clone()].trim())
+    });
+}
+
 impl Side {
-    fn add_header(&mut self, path: &Path, linted: Linted, is_pedantic: bool) {
+    fn add_header(&mut self, path: &Path, mut linted: Linted, is_pedantic: bool, old: &[Linted]) {
+        let findings = std::mem::take(&mut linted.findings).into_iter();
+        linted.findings = findings.filter_map(|it| it.beyond(old)).collect();
         self.messages
             .extend(headers::messages(path, &linted, is_pedantic));
         for event in linted
@@ -216,7 +235,7 @@ impl Side {
     fn is_read(&self) -> bool {
         self.faults.is_empty()
             && self.definitions.is_some()
-            && self.headers.iter().all(|header| header.is_whole)
+            && self.headers.iter().all(|header| header.obstacle.is_none())
     }
 
     fn abi(&self, tree: &Tree, linux: Linux) -> Option<Abi> {
@@ -270,6 +289,7 @@ impl<'a> Patch<'a> {
         tree: &Tree,
         linux: Linux,
         is_pedantic: bool,
+        old: &[Linted],
     ) -> Result<Side, Error> {
         let mut side = Side::default();
         self.add_definitions(revision, linux, &mut side)?;
@@ -325,10 +345,12 @@ impl<'a> Patch<'a> {
             match read {
                 Ok(linted) => linted
                     .into_iter()
-                    .for_each(|linted| side.add_header(path, linted, is_pedantic)),
-                Err(Error::Input(why)) => side
-                    .faults
-                    .push(why.replace(&format!("{}/", root.display()), "")),
+                    .for_each(|linted| side.add_header(path, linted, is_pedantic, old)),
+                Err(Error::Input(why)) => {
+                    side.faults
+                        .push(why.replace(&format!("{}/", root.display()), ""));
+                    side.unread.push(path.into());
+                }
                 Err(other) => return Err(other),
             }
         }

@@ -87,8 +87,11 @@ impl<'a> Parser<'a> {
                 Ok(vec![self.inside(body).arms(self.whole(subject)?)])
             }
             Some(keyword) => {
-                self.simple_tokens();
-                Ok(vec![Stmt::Jump(keyword.into())])
+                let result =
+                    Some(self.simple_tokens()).filter(|it| keyword == "return" && !it.is_empty());
+                let result = result.map(|tokens| self.whole(tokens)).transpose()?;
+                let jump = Stmt::Jump(keyword.into());
+                Ok(result.map(Stmt::Run).into_iter().chain([jump]).collect())
             }
             None => self.simple(),
         }
@@ -131,24 +134,24 @@ impl<'a> Parser<'a> {
                 }
             }
         }
-        let is_break = |statement: &&Stmt| matches!(statement, Stmt::Jump(word) if word == "break");
         let arm = |start: &usize| {
-            code[*start..]
-                .iter()
-                .take_while(|it| !is_break(it))
-                .cloned()
-                .collect()
+            let rest = &code[*start..];
+            match rest.iter().position(|it| matches!(it, Stmt::Jump(_))) {
+                Some(at) if rest[at] == Stmt::Jump("break".into()) => &rest[..at],
+                Some(at) => &rest[..=at],
+                None => rest,
+            }
         };
         // An arm that falls through has a copy of those below it.
-        match starts
-            .iter()
-            .map(|start| code[*start..].iter().take_while(|it| !is_break(it)).count())
-            .sum::<usize>()
-        {
+        match starts.iter().map(|start| arm(start).len()).sum::<usize>() {
             copied if copied > 4 * code.len() + 64 || self.depth > 12 => {
                 Stmt::Loop(vec![subject], code)
             }
-            _ => Stmt::Switch(subject, starts.iter().map(arm).collect(), labels),
+            _ => Stmt::Switch(
+                subject,
+                starts.iter().map(|it| arm(it).to_vec()).collect(),
+                labels,
+            ),
         }
     }
 

@@ -43,7 +43,7 @@ pub enum Stmt {
     Loop(Vec<Expr>, Vec<Stmt>),
     /// What runs from each group of labels to its `break`, and those labels. `None` is `default`.
     Switch(Expr, Vec<Vec<Stmt>>, Vec<Vec<Option<Expr>>>),
-    /// `break`, `continue`, `return` or `goto`.
+    /// `break`, `continue`, `return` or `goto`. What a `return` gives is run just before it.
     Jump(String),
     /// One that does not parse: what was in the way, and the names in it.
     Unread(String, Vec<String>),

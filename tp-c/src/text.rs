@@ -133,7 +133,14 @@ impl Text {
                     "if" | "ifdef" | "ifndef" => {
                         open.push((!is_guard).then(|| (name.clone(), condition.clone())))
                     }
-                    "else" | "elif" => open
+                    "elif" => open
+                        .last_mut()
+                        .into_iter()
+                        .flatten()
+                        .for_each(|(name, all)| {
+                            (*name, *all) = ("elif".into(), format!("{all}; {condition}"))
+                        }),
+                    "else" => open
                         .last_mut()
                         .into_iter()
                         .flatten()

@@ -192,7 +192,7 @@ impl Tree {
         self.source.join("kernel/trace/trace_events.c").exists()
     }
 
-    fn option(&self, name: &str) -> Option<&str> {
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
         self.config.options.get(name).map(String::as_str)
     }
 

@@ -53,6 +53,8 @@ fn slot(field: &Field) -> Slot {
             (FieldType::Scalar(_), _) => Room::Value { ty: None, size },
             (_, len) => Room::Array {
                 size: size.zip(len).and_then(|(size, len)| size.checked_mul(len)),
+                len,
+                element: None,
             },
         },
         sizing: Vec::new(),

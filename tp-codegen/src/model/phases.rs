@@ -138,6 +138,17 @@ pub(crate) enum Count<'a> {
     Trimmed { copied: &'a Expr, most: u32 },
 }
 
+impl super::Field {
+    /// Whether each record has room for the most that it can hold. It is internal to tpgen.
+    #[doc(hidden)]
+    pub fn reserves_its_bound(&self) -> bool {
+        let super::probe::Source::Counted { count, .. } = &self.source else {
+            return false;
+        };
+        matches!(Count::of(count), Count::Trimmed { .. })
+    }
+}
+
 impl<'a> Count<'a> {
     pub fn resized(reserved: Expr, copied: Expr, most: u32) -> Expr {
         let most = Op::Int(most.into(), Int::USIZE).of([]);

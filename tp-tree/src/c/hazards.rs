@@ -19,8 +19,7 @@ pub(super) fn in_function(function: Entity, depth: usize) -> Option<String> {
     let range = body.get_range()?;
     let [start, end] =
         [range.get_start(), range.get_end()].map(|place| place.get_expansion_location());
-    let text = start.file?.get_contents()?;
-    let tokens = super::tokens::tokenize(text.get(start.offset as usize..end.offset as usize)?);
+    let tokens = super::tokens::tokenize(&super::source(start.file?, start.offset..end.offset)?);
     let mut calls = tokens.windows(2).filter(|pair| pair[1].is("("));
     let mut found = calls
         .find(|pair| hazard(&pair[0].text).is_some())

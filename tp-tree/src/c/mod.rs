@@ -5,11 +5,20 @@ mod hazards;
 mod oracle;
 mod types;
 
+use std::ops::RangeBounds;
+
 use tp_codegen::model::{ByteOrder, Width};
 
 pub(crate) use oracle::{Answer, Oracle, Question, Reply};
 pub(crate) use tp_c::{is_assignment, is_comparison, parser, statements, tokens, Expr, Stmt};
 pub(crate) use types::{CType, Kind};
+
+/// The text between two of libclang's offsets. Its own `get_contents` panics unless that is UTF-8.
+fn source(file: clang::source::File, range: impl RangeBounds<u32>) -> Option<String> {
+    let [start, end] = [range.start_bound(), range.end_bound()].map(|it| it.map(|at| *at as usize));
+    let bytes = std::fs::read(file.get_path()).ok()?;
+    Some(String::from_utf8_lossy(bytes.get((start, end))?).into())
+}
 
 /// For `be32_to_cpu` and its kin: the order, the width, and whether the result is in host order.
 pub(crate) fn byte_swap(name: &str) -> Option<(ByteOrder, Width, bool)> {

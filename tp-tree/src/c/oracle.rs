@@ -12,7 +12,7 @@ use clang::{Clang, Entity, EntityKind, EvaluationResult, Index, Unsaved};
 use tp_codegen::ir::Space;
 use tp_codegen::model::Int;
 
-use super::{hazards, CType, Kind};
+use super::{hazards, source, CType, Kind};
 use crate::process::unless_interrupted;
 use crate::{Error, Header, Stage, Unit};
 
@@ -190,8 +190,8 @@ fn is_in_function(place: SourceLocation) -> bool {
 /// The `n` of a member's `__counted_by(n)`, which only some compilers keep.
 fn counted_by(member: Entity) -> Option<String> {
     let place = member.get_location()?.get_file_location();
-    let text = place.file?.get_contents()?;
-    let declaration = text.get(place.offset as usize..)?.split(';').next()?;
+    let text = source(place.file?, place.offset..)?;
+    let declaration = text.split(';').next()?;
     let (_, attribute) = declaration.split_once("__counted_by")?;
     let (counter, _) = attribute.split_once('(')?.1.split_once(')')?;
     Some(counter.trim().into())
@@ -205,11 +205,8 @@ fn space(member: Entity) -> Option<&'static str> {
 
 fn written_space(member: Entity) -> Option<&'static str> {
     let place = member.get_location()?.get_file_location();
-    let text = place.file?.get_contents()?;
-    let declaration = text
-        .get(..place.offset as usize)?
-        .rsplit([';', '{', '}', '/'])
-        .next()?;
+    let text = source(place.file?, ..place.offset)?;
+    let declaration = text.rsplit([';', '{', '}', '/']).next()?;
     // That of a pointer to a pointer comes before the last star.
     let (outer, _) = declaration.rsplit_once('*')?;
     let mut words = outer.rsplit('*').next()?.split_whitespace();
@@ -227,8 +224,8 @@ fn is_forced(named: Option<Entity>, ty: clang::Type) -> Option<bool> {
         .or_else(first)
         .filter(is_constant)?;
     let place = constant.get_location()?.get_file_location();
-    let text = place.file?.get_contents()?;
-    let line = text.get(place.offset as usize..)?.lines().next()?;
+    let text = source(place.file?, place.offset..)?;
+    let line = text.lines().next()?;
     Some(line.contains("(__force "))
 }
 

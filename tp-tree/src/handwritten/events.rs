@@ -7,6 +7,7 @@ use crate::c::tokens::{invocation, spell, split_list, words, Token};
 use crate::c::{parser, statements, Expr, Stmt};
 
 /// A record with its events, or a tracepoint that has none.
+#[derive(Default)]
 pub(crate) struct Tracepoint {
     pub name: String,
     /// Its index among the text's chunks.

@@ -13,12 +13,11 @@ pub(crate) struct Facts(HashMap<String, HashMap<String, Answer>>);
 
 impl Facts {
     /// With why the header does not compile, if it does not.
-    pub(super) fn ask(
+    pub(super) fn ask<'a>(
         oracle: &Oracle,
-        tracepoints: &[Tracepoint],
+        tracepoints: impl Iterator<Item = &'a Tracepoint>,
     ) -> Result<(Facts, Option<Error>), Error> {
         let (owners, questions): (Vec<_>, Vec<_>) = tracepoints
-            .iter()
             .flat_map(|tracepoint| {
                 questions(tracepoint).map(|question| (&tracepoint.name, question))
             })

@@ -5,6 +5,7 @@
 mod events;
 mod expand;
 mod facts;
+mod functions;
 pub(crate) mod instances;
 mod printk;
 pub(crate) mod table_macros;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use events::{field_of, mentions, Event, Field, Param, Storage, Tracepoint, Unread};
 pub(crate) use expand::trace_macros;
 pub(crate) use facts::Facts;
+pub(crate) use functions::key_of;
 use instances::Instances;
 pub(crate) use printk::{
     print_formats, Conversion, Piece, Printk, Table, NO_ARGUMENT, NO_CONVERSION,
@@ -22,6 +24,7 @@ pub(crate) use printk::{
 pub(crate) use table_macros::TableMacro;
 pub(crate) use tp_c::text::{Chunk, Role, Text};
 
+use crate::c::tokens::words;
 use crate::c::Oracle;
 use crate::stage::{first_error, ObjectFlags};
 use crate::{Error, Stage, Tree, Unit};
@@ -41,6 +44,10 @@ pub(crate) struct Handwritten {
     pub tracepoints: Vec<Tracepoint>,
     /// The classes that have no event here.
     pub lone_classes: Vec<Tracepoint>,
+    /// Its own functions that probes call, in order.
+    pub functions: Vec<Tracepoint>,
+    /// The options that it tests and that are set here, though not to `y`.
+    pub odd_options: Vec<String>,
     pub unread: Vec<Unread>,
     pub table_macros: Vec<TableMacro>,
     /// Why it does not compile, if it could be read all the same.
@@ -279,8 +286,19 @@ impl<'a> Found<'a> {
         let expanded =
             expand::expand(stage, &prelude, &include, &text, &around, &unit).map_err(named)?;
         let collected = events::collect(&expanded, &text);
-        let (facts, fault) = Facts::ask(&Oracle::new(stage, &unit)?, &collected.tracepoints)?;
+        let functions = functions::called_by(&collected.tracepoints, &text);
+        let code = collected.tracepoints.iter().chain(&functions);
+        let (facts, fault) = Facts::ask(&Oracle::new(stage, &unit)?, code)?;
+        let is_odd = |word: &&str| {
+            let value = word
+                .strip_prefix("CONFIG_")
+                .and_then(|it| self.tree.option(it));
+            value.is_some_and(|it| it != "y")
+        };
+        let tested = text.directives().flat_map(|(_, rest)| words(rest));
         Ok(Handwritten {
+            functions,
+            odd_options: tested.filter(is_odd).map(String::from).collect(),
             tracepoints: collected.tracepoints,
             unread: collected.unread,
             lone_classes: collected.lone_classes,

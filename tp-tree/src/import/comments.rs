@@ -27,8 +27,9 @@ pub(super) fn restyled(comment: &str, marker: &str) -> String {
         .collect()
 }
 
-/// `#[cfg]` for a condition that is one option, and `None` for any other.
-fn cfg_of((directive, condition): &(String, String)) -> Option<String> {
+/// `#[cfg]` for a condition that is one option, and `None` for any other. It holds for `y` and `m`,
+/// and `#ifdef` for `y` and for a number or a text.
+fn cfg_of((directive, condition): &(String, String), header: &Handwritten) -> Option<String> {
     let inside = ["defined(", "IS_ENABLED("]
         .iter()
         .find_map(|start| condition.strip_prefix(start)?.strip_suffix(')'));
@@ -37,6 +38,9 @@ fn cfg_of((directive, condition): &(String, String)) -> Option<String> {
         .filter(|option| {
             option.starts_with("CONFIG_") && option.chars().all(crate::c::tokens::is_word)
         })?;
+    if header.odd_options.iter().any(|it| it == option) && !condition.starts_with("IS_ENABLED") {
+        return None;
+    }
     match &**directive {
         "if" | "ifdef" | "else ifndef" => Some(format!("#[cfg({option})]\n")),
         "ifndef" | "else if" | "else ifdef" => Some(format!("#[cfg(not({option}))]\n")),
@@ -45,7 +49,7 @@ fn cfg_of((directive, condition): &(String, String)) -> Option<String> {
 }
 
 pub(super) struct Comments<'a> {
-    chunks: &'a [Chunk],
+    header: &'a Handwritten,
     tracepoint: &'a Tracepoint,
     /// Those inside the macro, each with the field that it is about.
     inner: Vec<(&'a Token, Option<&'a str>)>,
@@ -84,7 +88,7 @@ impl<'a> Comments<'a> {
             )
         });
         Comments {
-            chunks: &header.text.chunks,
+            header,
             tracepoint,
             inner: inner.collect(),
         }
@@ -96,7 +100,8 @@ impl<'a> Comments<'a> {
         let Some(index) = chunk else {
             return String::new();
         };
-        let before = self.chunks[..index]
+        let chunks = &self.header.text.chunks;
+        let before = chunks[..index]
             .iter()
             .rev()
             .take_while(|chunk| has_comments && chunk.role == Role::Comment);
@@ -111,13 +116,13 @@ impl<'a> Comments<'a> {
             .tracepoint
             .chunk
             .filter(|class| *class != index)
-            .map_or(&[][..], |class| &self.chunks[class].conditions);
+            .map_or(&[][..], |class| &chunks[class].conditions);
         lines.extend(
-            self.chunks[index]
+            chunks[index]
                 .conditions
                 .iter()
                 .filter(|condition| !of_class.contains(condition))
-                .filter_map(cfg_of),
+                .filter_map(|it| cfg_of(it, self.header)),
         );
         lines.concat()
     }
@@ -156,7 +161,7 @@ pub(super) fn resolved_conditions(header: &Handwritten) -> Vec<usize> {
                     || chunk
                         .conditions
                         .iter()
-                        .any(|condition| cfg_of(condition).is_none())
+                        .any(|condition| cfg_of(condition, header).is_none())
             }
             _ => {
                 chunk.defines().is_some()

@@ -2,10 +2,12 @@
 //! One tracepoint as a function of the definition.
 
 use tp_codegen::ir::Id;
+use tp_codegen::model::{FieldType, System};
 
 use super::comments::Comments;
-use super::{diagnostics, raw, signature, Draft};
-use crate::handwritten::{Handwritten, Printk, Tracepoint};
+use super::{checked, raw, signature, Draft};
+use crate::c::tokens::{tokenize, Token};
+use crate::handwritten::{Field, Handwritten, Printk, Tracepoint};
 use crate::lowering::{self, Code, Printed, Probe, Recorded, Said, Style, Tables};
 use crate::rust::{self, identifier, indented, raw_string, tested_arguments, Items, Writer};
 
@@ -79,6 +81,13 @@ impl<'a> Function<'a> {
         };
         let fields = lowering::field_types(header, tracepoint, style, &mut tables);
         let fields = fields.map_err(|why| (Part::Probe, why))?;
+        let mut raw_formats = printks(tracepoint).filter(|it| is_raw(it.0) && !style.raw_probe);
+        if let Some(name) = raw_formats.find_map(|it| relies_on_length(it.1, tracepoint, &fields)) {
+            return Err((
+                Part::Probe,
+                format!("a raw format that relies on the length of `{name}`"),
+            ));
+        }
         let probe = (tracepoint.assign.is_some() && !style.raw_probe)
             .then(|| lowering::probe(header, tracepoint, &fields));
         let probe = probe.transpose().map_err(|why| (Part::Probe, why))?;
@@ -118,9 +127,15 @@ impl<'a> Function<'a> {
         let head = format!(
             "#[trace_system] #[allow(reserved_name, kernel_only_format)] mod imported {{\n{views}"
         );
-        let found = diagnostics(&format!("{head}{}}}", written.text), draft.linux);
+        let (system, found) = checked(&format!("{head}{}}}", written.text), draft.linux);
         let Some(error) = found.into_iter().find(|it| it.is_error()) else {
-            return Ok(items);
+            return match system.as_ref().and_then(always_full) {
+                Some(name) => Err((
+                    Part::Probe,
+                    format!("`{name}`, for which each record would reserve its whole bound"),
+                )),
+                None => Ok(items),
+            };
         };
         let line = error
             .place
@@ -163,6 +178,24 @@ impl<'a> Function<'a> {
 
     pub fn zeroed(&self) -> &[String] {
         self.probe.as_ref().map_or(&[], |probe| &probe.zeroed)
+    }
+
+    pub fn resolved_constants(&self) -> impl Iterator<Item = &String> {
+        let probe = self.probe.iter().map(|it| &it.code);
+        let formats = self.formats.iter().map(|it| &it.1.code);
+        let conditions = self.conditions.iter().map(|it| &it.1 .0);
+        probe
+            .chain(formats)
+            .chain(conditions)
+            .flat_map(|code| &code.resolved)
+    }
+
+    /// How many of its fields have a bound that the header lacks.
+    pub fn bounded(&self) -> usize {
+        let fields = self.tracepoint.fields.iter().zip(&self.fields);
+        fields
+            .filter_map(|(field, it)| self.probe.as_ref()?.bound(&field.name, &it.ty))
+            .count()
     }
 
     pub fn write(&self, items: &mut Items) -> Written {
@@ -334,6 +367,42 @@ impl<'a> Function<'a> {
         let body = format!("{lets}Entry {{\n{}}}", indented(&entry, "    "));
         format!("\n{}", indented(&body, "    "))
     }
+}
+
+/// A dynamic field that the format reads by another length than the one that a definition, which
+/// bounds a list and ends a string at its NUL, would give it.
+fn relies_on_length<'a>(
+    printk: &Printk,
+    tracepoint: &'a Tracepoint,
+    fields: &[Recorded],
+) -> Option<&'a str> {
+    let tokens = tokenize(&printk.written.join(", "));
+    let relies = |(field, recorded): &(&Field, &Recorded)| {
+        let count = |getter: &str| {
+            let is_use = |it: &&[Token]| it[0].is(getter) && it[2].is(&field.name);
+            tokens.windows(3).filter(is_use).count()
+        };
+        let [text, start, len] = [
+            "__get_str",
+            "__get_dynamic_array",
+            "__get_dynamic_array_len",
+        ]
+        .map(count);
+        match recorded.ty {
+            FieldType::String { .. } => start + len > 0,
+            FieldType::Slice { .. } => text + start > len,
+            _ => false,
+        }
+    };
+    let found = tracepoint.fields.iter().zip(fields).find(relies);
+    found.map(|(field, _)| &*field.name)
+}
+
+/// A field that the generated probe reserves in full, since its length cannot be computed twice.
+fn always_full(system: &System) -> Option<&str> {
+    let mut fields = system.classes.iter().flat_map(|class| &class.fields);
+    let found = fields.find(|field| field.reserves_its_bound());
+    found.map(|field| &*field.name)
 }
 
 fn printks(tracepoint: &Tracepoint) -> impl Iterator<Item = (Part, &Printk)> {

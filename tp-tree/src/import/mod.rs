@@ -12,8 +12,10 @@ mod raw;
 mod rest;
 mod signature;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use tp_codegen::model::System;
 use tp_codegen::{Definition, Diagnostic, Linux, Rule};
 
 use crate::c::tokens::words;
@@ -38,6 +40,10 @@ pub struct Imported {
     pub resolved_conditions: Vec<usize>,
     /// Each field, as `class.field`, that is now zero where the header leaves old buffer contents.
     pub zeroed_fields: Vec<String>,
+    /// The C expressions that are numbers now, as this tree's configuration has them.
+    pub resolved_constants: BTreeSet<String>,
+    /// How many strings and lists have got a `#[max]`.
+    pub bounded_fields: usize,
 }
 
 /// Imports `header`. `within` is the C file that has its types, if it does not include them and
@@ -180,26 +186,28 @@ impl<'a> Draft<'a> {
         let zeroed = function.zeroed().iter();
         let zeroed = zeroed.map(|field| format!("{}.{field}", tracepoint.name));
         self.imported.zeroed_fields.extend(zeroed);
+        (self.imported.resolved_constants).extend(function.resolved_constants().cloned());
+        self.imported.bounded_fields += function.bounded();
         self.functions.push(function.write(&mut self.items).text);
         self.tables = function.tables;
         Ok(())
     }
 }
 
-fn diagnostics(text: &str, linux: Linux) -> Vec<Diagnostic> {
+fn checked(text: &str, linux: Linux) -> (Option<System>, Vec<Diagnostic>) {
     let found = text
         .parse()
         .map(Definition::find_all)
         .unwrap_or_default()
         .pop();
-    let unreadable = || {
+    let Some(definition) = found else {
         let place = proc_macro2::Span::call_site().into();
-        vec![Diagnostic::new(
-            Rule::Syntax,
-            place,
-            "this cannot be written in Rust",
-            "",
-        )]
+        let message = "this cannot be written in Rust";
+        return (
+            None,
+            vec![Diagnostic::new(Rule::Syntax, place, message, "")],
+        );
     };
-    found.map_or_else(unreadable, |it| tp_codegen::check(it, linux).diagnostics)
+    let outcome = tp_codegen::check(definition, linux);
+    (outcome.system, outcome.diagnostics)
 }

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use tp_codegen::emit::c::{header, Origin};
-use tp_codegen::{Definition, Linux};
+use tp_codegen::{Linux, Rule};
 
-use super::{comments, diagnostics, raw, Draft, Imported};
+use super::{checked, comments, raw, Draft, Imported};
 use crate::c::tokens::is_word;
 use crate::handwritten::{Handwritten, Role};
 use crate::rust::{identifier, indented};
@@ -29,7 +29,7 @@ impl Draft<'_> {
         let mut text = self.module(&system, &allowed, "");
         // Each round allows every kind of warning that the last one drew.
         for _ in 0..3 {
-            let found = diagnostics(&text, self.linux);
+            let (_, found) = checked(&text, self.linux);
             let mut refusals = found.iter().filter(|it| it.is_error());
             if let Some(refusal) =
                 refusals.find(|it| !it.rule.can_be_allowed() || allowed.contains(&it.rule.name()))
@@ -39,7 +39,8 @@ impl Draft<'_> {
             let (rules, before) = (found.iter().map(|it| it.rule), allowed.len());
             allowed.extend(
                 rules
-                    .filter(|rule| rule.can_be_allowed())
+                    // The header's mistake is the definition's now, and its author should see it.
+                    .filter(|rule| rule.can_be_allowed() && *rule != Rule::SuspectProbe)
                     .map(|rule| rule.name()),
             );
             allowed.sort_unstable();
@@ -203,12 +204,7 @@ fn in_parentheses(options: &[String]) -> String {
 
 /// The header that `text` gives.
 fn generated(text: &str, linux: Linux) -> String {
-    let definition = text
-        .parse()
-        .map(Definition::find_all)
-        .unwrap_or_default()
-        .pop();
-    let system = definition.and_then(|it| tp_codegen::check(it, linux).system);
+    let (system, _) = checked(text, linux);
     system
         .map(|it| header(&it, &Origin::default()))
         .unwrap_or_default()

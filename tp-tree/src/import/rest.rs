@@ -191,9 +191,20 @@ pub(super) fn rest(header: &Handwritten) -> Rest {
     let for_callers = chunks.iter().filter_map(|chunk| {
         let is_used =
             |name: &str| in_includer.contains(name) && trace_macros().all(|it| it != name);
-        chunk
-            .defines()
-            .filter(|name| (is_used(name) || !is_for_events(name, chunk)) && !is_boilerplate(name))
+        // One that no event needs is there for another header.
+        let is_spare = |name: &'_ str| {
+            let parts = made_of(BTreeSet::from_iter(chunk.defines()));
+            let is_own = |part: &&&str| chunks.iter().any(|it| it.defines() == Some(part));
+            !tracing.contains(name)
+                && parts
+                    .iter()
+                    .filter(is_own)
+                    .all(|it| !in_events.contains(it))
+        };
+        chunk.defines().filter(|name| {
+            (is_used(name) || is_spare(name) || !is_for_events(name, chunk))
+                && !is_boilerplate(name)
+        })
     });
     let needed = made_of(
         chunks

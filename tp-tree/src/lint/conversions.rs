@@ -10,6 +10,9 @@ use crate::handwritten::{field_of, Conversion, Storage, Table};
 /// The `%p` forms that print the address itself, or its symbol.
 const ADDRESS_ONLY: [&str; 9] = ["p", "px", "pK", "ps", "pS", "pSR", "pB", "pe", "pSb"];
 
+/// Each follows its first argument.
+const LIST_PRINTERS: [&str; 3] = ["__print_array", "__print_hex", "__print_hex_str"];
+
 impl Linter<'_> {
     pub fn conversion(&mut self, conversion: &Conversion) {
         if conversion.kind == "pK" {
@@ -49,7 +52,9 @@ impl Linter<'_> {
         for part in written.parts() {
             Table::of(part).inspect(|table| self.table(table));
             self.printed_length(part);
+            self.printed_element(part);
         }
+        self.printed_address(conversion, written);
     }
 
     fn argument_type(&mut self, conversion: &Conversion, argument: &Expr) {
@@ -119,6 +124,9 @@ impl Linter<'_> {
         let followed = argument.parts().into_iter().find_map(|part| match part {
             Expr::Member(base, "->", _) | Expr::Index(base, _) => pointer(base),
             Expr::Prefix(op, base) if op == "*" => pointer(base),
+            Expr::Call(helper, arguments) if LIST_PRINTERS.contains(&&**helper) => {
+                pointer(arguments.first()?)
+            }
             _ => None,
         });
         let (field, level) = match (followed, pointer(argument), &*conversion.kind) {
@@ -143,6 +151,64 @@ impl Linter<'_> {
             message,
             "copy what it points at into the record",
         );
+    }
+
+    fn printed_element(&mut self, element: &Expr) {
+        let Expr::Index(list, index) = element else {
+            return;
+        };
+        let Some((name, Kind::Array(_, Some(len)))) = field_of(list)
+            .filter(|_| matches!(**list, Expr::Member(..)))
+            .and_then(|name| Some((name, &self.type_of(name)?.kind)))
+        else {
+            return;
+        };
+        if self.constant(index) >= Some((*len).into()) {
+            let message = format!("this prints `{element}`, and `{name}` has {len} elements");
+            self.report(
+                Rule::Unbounded,
+                (PRINT, &[name, "["]),
+                message,
+                "print only those",
+            );
+        }
+    }
+
+    /// A `%p` that reads a fixed number of bytes.
+    fn printed_address(&mut self, conversion: &Conversion, argument: &Expr) {
+        let kind = &*conversion.kind;
+        let read = [
+            ("pI6", 16),
+            ("pi6", 16),
+            ("pU", 16),
+            ("pM", 6),
+            ("pm", 6),
+            ("pI4", 4),
+            ("pi4", 4),
+        ];
+        let read = read.into_iter().find(|(start, _)| kind.starts_with(start));
+        let (field, is_address) = match argument.without_casts() {
+            Expr::Prefix(op, field) if op == "&" => (&**field, true),
+            field => (field, false),
+        };
+        let name = field_of(field).filter(|_| matches!(field, Expr::Member(..)));
+        let Some(((name, ty), (_, read))) =
+            name.and_then(|it| Some((it, self.type_of(it)?))).zip(read)
+        else {
+            return;
+        };
+        if ty.size < read && (is_address || matches!(ty.kind, Kind::Array(..))) {
+            let message = format!(
+                "`%{kind}` prints {read} bytes of `{name}`, which has {}",
+                ty.size
+            );
+            self.report(
+                Rule::Unbounded,
+                (PRINT, &["->", name]),
+                message,
+                "record all of it",
+            );
+        }
     }
 
     fn printed_length(&mut self, call: &Expr) {

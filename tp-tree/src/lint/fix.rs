@@ -7,8 +7,8 @@ use std::ops::Range;
 use tp_codegen::emit::c::swap_macros;
 use tp_codegen::model::ByteOrder;
 
-use crate::c::tokens::{spell, split_list, Class, Token};
-use crate::handwritten::{print_formats, Chunk, Handwritten, Role, Storage, Tracepoint};
+use crate::c::tokens::{spell, split_list, words, Class, Token};
+use crate::handwritten::{print_formats, Chunk, Handwritten, Role, Storage, Text, Tracepoint};
 
 /// The bytes to replace, and their new text.
 type Edit = (Range<usize>, String);
@@ -70,15 +70,77 @@ fn before(header: &Handwritten, mut index: usize, text: String) -> Edit {
     (at..at, text + "\n")
 }
 
+/// A condition, as its directive and its rest.
+type Condition = (String, String);
+
+/// A name can be exported only once, so that goes before the event with the fewest conditions.
 fn exports(header: &Handwritten, unexported: &[(String, usize)]) -> Vec<Edit> {
-    let (mut seen, mut lines) = (BTreeSet::new(), BTreeMap::<usize, String>::new());
-    for (name, chunk) in unexported.iter().filter(|(name, _)| seen.insert(name)) {
-        *lines.entry(*chunk).or_default() += &format!("TRACE_DEFINE_ENUM({name});\n");
+    let (chunks, mut seen) = (&header.text.chunks, BTreeSet::new());
+    let mut lines = BTreeMap::<usize, Vec<(Vec<Condition>, String)>>::new();
+    for (name, _) in unexported.iter().filter(|(name, _)| seen.insert(name)) {
+        let needing = unexported.iter().filter(|it| it.0 == *name).map(|it| it.1);
+        let Some(chunk) = needing.min_by_key(|it| chunks[*it].conditions.len()) else {
+            continue;
+        };
+        // The name may exist only where the header mentions it.
+        let mut guards = conditions_of(name, header);
+        guards.retain(|it| !chunks[chunk].conditions.contains(it));
+        let (groups, line) = (
+            lines.entry(chunk).or_default(),
+            format!("TRACE_DEFINE_ENUM({name});\n"),
+        );
+        match groups.last_mut().filter(|last| last.0 == guards) {
+            Some((_, text)) => *text += &line,
+            None => groups.push((guards, line)),
+        }
     }
-    lines
-        .into_iter()
-        .map(|(chunk, text)| before(header, chunk, text))
-        .collect()
+    let edit = |(chunk, groups): (usize, Vec<(Vec<Condition>, String)>)| {
+        let text = String::from_iter(groups.iter().filter_map(|it| guarded(&it.0, &it.1)));
+        (!text.is_empty()).then(|| before(header, chunk, text))
+    };
+    lines.into_iter().filter_map(edit).collect()
+}
+
+/// The fewest conditions under which an event or a macro of the header has the word `name`.
+fn conditions_of(name: &str, header: &Handwritten) -> Vec<Condition> {
+    let mut all = Vec::new();
+    for chunk in &header.text.chunks {
+        if chunk.defines().is_some() && words(&chunk.text).any(|it| it == name) {
+            all.push(chunk.conditions.clone());
+        }
+        if matches!(chunk.role, Role::Invocation(_)) && chunk.tokens.iter().any(|it| it.is(name)) {
+            // With its directives and that word alone, the event is a text of its own.
+            let kept = chunk
+                .tokens
+                .iter()
+                .filter(|it| it.is(name) || it.class == Class::Directive);
+            let lines = kept.map(|it| {
+                if it.is(name) {
+                    format!("{name};\n")
+                } else {
+                    format!("{}\n", it.text)
+                }
+            });
+            let inner = Text::new(lines.collect()).chunks.into_iter();
+            let inner = inner.filter(|it| !matches!(it.role, Role::Directive(..)));
+            all.extend(inner.map(|it| [chunk.conditions.clone(), it.conditions].concat()));
+        }
+    }
+    // The guard of the header's helpers is met only in its first reading, which exports nothing.
+    all.iter_mut()
+        .for_each(|list| list.retain(|(_, test)| header.text.defined(test).is_none()));
+    all.into_iter().min_by_key(Vec::len).unwrap_or_default()
+}
+
+/// `None` after an `#elif`, which has no short spelling.
+fn guarded(conditions: &[Condition], text: &str) -> Option<String> {
+    let opening = |(directive, test): &Condition| match directive.strip_prefix("else ") {
+        _ if directive.ends_with("elif") => None,
+        Some(first) => Some(format!("#{first} {test}\n#else\n")),
+        None => Some(format!("#{directive} {test}\n")),
+    };
+    let opened: String = conditions.iter().map(opening).collect::<Option<_>>()?;
+    Some(opened + text + &"#endif\n".repeat(conditions.len()))
 }
 
 /// A newline in the middle is the author's layout, and only they can say what should replace it.

@@ -11,6 +11,7 @@ mod signature;
 mod tables;
 mod wording;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -45,6 +46,37 @@ pub struct Finding {
     pub help: String,
     /// How sure it is.
     pub level: Level,
+    /// The constants that it asks to have exported.
+    unexported: Vec<String>,
+}
+
+impl Finding {
+    fn new(rule: Rule, level: Level, line: usize, message: String, help: &str) -> Finding {
+        Finding {
+            rule,
+            line,
+            message,
+            help: help.into(),
+            level,
+            unexported: Vec::new(),
+        }
+    }
+
+    /// Without the constants that `old` lacks the export of too, or `None` if it has no others. It
+    /// is internal to tpgen.
+    #[doc(hidden)]
+    pub fn beyond(mut self, old: &[Linted]) -> Option<Finding> {
+        if !self.unexported.is_empty() {
+            let known = old
+                .iter()
+                .flat_map(|it| &it.findings)
+                .flat_map(|it| &it.unexported);
+            let known = HashSet::<&String>::from_iter(known);
+            self.unexported.retain(|name| !known.contains(name));
+            self.message = print::lacks_values(&self.unexported)?;
+        }
+        Some(self)
+    }
 }
 
 /// How sure a [`Finding`] is.
@@ -84,9 +116,9 @@ pub struct Linted {
     /// Its events, as the tree's target lays them out. It is internal to tpgen.
     #[doc(hidden)]
     pub records: Records,
-    /// Whether all of it was read. It is internal to tpgen.
+    /// Why not all of it was read, if not. It is internal to tpgen.
     #[doc(hidden)]
-    pub is_whole: bool,
+    pub obstacle: Option<Finding>,
 }
 
 /// Checks `header`. `within` is the C file that has its types, if it does not include them and is
@@ -157,22 +189,23 @@ pub fn examine(request: &Request, tree: &Tree) -> Result<Option<Linted>, Error> 
     if let Some(fault) = header.fault.take().filter(|_| !found.stops_the_compiler) {
         return Err(fault);
     }
-    let unread = header
-        .unread
-        .iter()
-        .map(|Unread { line, why, .. }| Finding {
-            rule: Rule::Syntax,
-            line: *line,
-            message: format!("this was not checked, because {why}"),
-            help: "read it yourself".into(),
-            level: Level::Warning,
-        });
-    found.findings.extend(unread);
+    for Unread { line, why, .. } in &header.unread {
+        let message = format!("this was not checked, because {why}");
+        let finding = Finding::new(
+            Rule::Syntax,
+            Level::Warning,
+            *line,
+            message,
+            "read it yourself",
+        );
+        found.obstacle.get_or_insert(finding.clone());
+        found.findings.push(finding);
+    }
     found.findings.sort_by_key(|finding| finding.line);
     Ok(Some(Linted {
         fixed: fix::fixed(&header, &found.unexported),
         records: Records::of(&header, tree.linux),
-        is_whole: header.unread.is_empty() && !found.stops_the_compiler,
+        obstacle: found.obstacle,
         file: header.file,
         text: header.text.source,
         findings: found.findings,
@@ -186,6 +219,8 @@ struct Gathered {
     unexported: Vec<(String, usize)>,
     /// Whether a finding is one that the header cannot compile with.
     stops_the_compiler: bool,
+    /// The first such finding, which is the first that is reported once that is set.
+    obstacle: Option<Finding>,
 }
 
 struct Linter<'a> {
@@ -270,16 +305,20 @@ impl<'a> Linter<'a> {
             .iter()
             .any(|chunk| chunk.line_of(PRINT, &["{"]).is_some());
         let is_shared = rule == Rule::EnumValue && !(has_own_table && tokens == [PRINT]);
-        let is_known =
-            |known: &Finding| known.message == message && (is_shared || known.line == line);
-        if !self.found.findings.iter().any(is_known) {
-            self.found.findings.push(Finding {
-                rule,
-                line,
-                message,
-                help: help.into(),
-                level,
-            });
+        let mut known = self.found.findings.iter();
+        if !(is_shared && known.any(|it| it.message == message)) {
+            self.report_at(line, level, rule, message, help);
+        }
+    }
+
+    fn report_at(&mut self, line: usize, level: Level, rule: Rule, message: String, help: &str) {
+        let finding = Finding::new(rule, level, line, message, help);
+        if self.found.stops_the_compiler {
+            self.found.obstacle.get_or_insert(finding.clone());
+        }
+        let is_same = |it: &Finding| it.line == line && it.message == finding.message;
+        if !self.found.findings.iter().any(is_same) {
+            self.found.findings.push(finding);
         }
     }
 }

@@ -141,22 +141,33 @@ impl Linter<'_> {
             .iter()
             .filter_map(|name| Some((name.to_string(), chunk?)));
         self.found.unexported.extend(places);
-        if let [first, others @ ..] = &unresolved[..] {
-            let more = if others.is_empty() {
-                String::new()
-            } else {
-                format!(" and {} more", others.len())
-            };
-            let message = format!(
-                "the `format` file has the name `{first}`{more}, where trace-cmd and perf need a \
-                 value"
-            );
+        let names = Vec::from_iter(unresolved.into_iter().map(String::from));
+        if let Some(message) = lacks_values(&names) {
+            let help = "export each with TRACE_DEFINE_ENUM()";
             self.report(
                 Rule::EnumValue,
-                (PRINT, &[first]),
-                message,
-                "export each with TRACE_DEFINE_ENUM()",
+                (PRINT, &[&names[0]]),
+                message.clone(),
+                help,
             );
+            // Another table may have had the same words.
+            let mut findings = self.found.findings.iter_mut();
+            if let Some(own) = findings.rfind(|it| it.message == message) {
+                let more =
+                    Vec::from_iter(names.into_iter().filter(|it| !own.unexported.contains(it)));
+                own.unexported.extend(more);
+            }
         }
     }
+}
+
+pub(super) fn lacks_values(names: &[String]) -> Option<String> {
+    let more = match names.len() {
+        0 | 1 => String::new(),
+        count => format!(" and {} more", count - 1),
+    };
+    Some(format!(
+        "the `format` file has the name `{}`{more}, where trace-cmd and perf need a value",
+        names.first()?
+    ))
 }

@@ -8,8 +8,8 @@ use tp_codegen::rules::probe::{Copied, Doubts, Fault, Instead, Probe, Read};
 use tp_codegen::rules::{Loss, Mistake};
 use tp_codegen::{Linux, Rule};
 
-use super::{Level, Linter, ASSIGN, FIELDS};
-use crate::c::tokens::{spell, words};
+use super::{Level, Linter, ASSIGN, FIELDS, PRINT};
+use crate::c::tokens::{spell, words, Token};
 use crate::handwritten::{Handwritten, Tracepoint};
 use crate::lowering::{as_written, AsWritten, Said};
 
@@ -73,6 +73,23 @@ impl Linter<'_> {
         }
     }
 
+    /// The line of the first of `wanted`, in the first statement of the probe that has them all.
+    fn statement_with(&self, wanted: &[&str]) -> Option<usize> {
+        let tokens = &self.header.text.chunks[self.tracepoint.chunk?].tokens;
+        let probe = tokens
+            .split(|it| it.is(ASSIGN))
+            .nth(1)?
+            .split(|it| it.is(PRINT))
+            .next()?;
+        let has_all = |statement: &&[Token]| {
+            wanted
+                .iter()
+                .all(|word| statement.iter().any(|it| it.is(word)))
+        };
+        let statement = probe.split(|it| it.is(";")).find(has_all)?;
+        Some(statement.iter().find(|it| it.is(wanted[0]))?.line)
+    }
+
     fn report_fault(&mut self, code: &AsWritten, mistake: Mistake<Fault>) {
         let name = |field: &usize| &*code.fields[*field].name;
         let text = |id| code.notes.get(id).map_or("", |it| &*it.text);
@@ -83,6 +100,31 @@ impl Linter<'_> {
                 let help = "give it a value on every path, or remove it";
                 (Level::Error, FIELDS, vec![name(field)], help)
             }
+            Fault::Gap(field) => (
+                Level::Warning,
+                FIELDS,
+                vec![name(field)],
+                "clear the array first",
+            ),
+            Fault::Index { field, is_certain } => {
+                let level = if *is_certain {
+                    Level::Error
+                } else {
+                    Level::Warning
+                };
+                (
+                    level,
+                    ASSIGN,
+                    vec!["->", name(field), "["],
+                    "hold the index to ARRAY_SIZE()",
+                )
+            }
+            Fault::PastTheEnd(member) => (
+                Level::Error,
+                ASSIGN,
+                vec![&**member, "["],
+                "hold the index to ARRAY_SIZE()",
+            ),
             Fault::ReadFirst(field) => (
                 Level::Error,
                 ASSIGN,
@@ -98,15 +140,18 @@ impl Linter<'_> {
                 };
                 (level, FIELDS, vec![name(field)], "clamp it with min()")
             }
-            Fault::Copy(field, copied) => {
-                let is_fixed = self.tracepoint.fields[*field].is_fixed();
+            Fault::Copy(field, copied, call) => {
                 let (level, help) = of_copy(*copied);
-                (
-                    level,
-                    ASSIGN,
-                    vec![if is_fixed { "->" } else { "(" }, name(field), ","],
-                    help,
-                )
+                let whole = Vec::from_iter(words(text(call)));
+                let line = [&whole[..], &[whole[0], name(field)], &[name(field)]]
+                    .iter()
+                    .find_map(|it| self.statement_with(it));
+                match line {
+                    Some(line) => {
+                        return self.report_at(line, level, mistake.rule, mistake.message, help)
+                    }
+                    None => (level, ASSIGN, vec![ASSIGN], help),
+                }
             }
             Fault::Loss(field, loss, value, widths) => {
                 let (level, help) =

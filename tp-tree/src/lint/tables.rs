@@ -6,7 +6,7 @@ use tp_codegen::Rule;
 
 use super::{Level, Linter, PRINT};
 use crate::c::Expr;
-use crate::handwritten::Table;
+use crate::handwritten::{field_of, Table};
 
 /// A value and its label.
 pub(super) type Row = (i128, String);
@@ -60,7 +60,11 @@ impl Linter<'_> {
             judge(&rows, index, table.separator.is_some(), &mut seen)
                 .filter(|_| is_own(&rows[index]))
         });
-        let all = [self.empty_row(table), self.too_wide(table, &rows)];
+        let all = [
+            self.empty_row(table),
+            self.too_wide(table, &rows),
+            self.never_met(table, &rows),
+        ];
         let all = all.into_iter().flatten().chain(of_rows);
         if let Some((level, message, help)) = all.min_by_key(|judged| judged.0 as u8) {
             self.report_as(level, Rule::EnumValue, (PRINT, &[PRINT]), message, help);
@@ -76,6 +80,32 @@ impl Linter<'_> {
             let message = "this table has an empty entry, which trace-cmd and perf cannot parse";
             (Level::Error, message.into(), "remove it")
         })
+    }
+
+    /// The table compares as `unsigned long`, to which an unsigned field is not sign-extended.
+    fn never_met(&self, table: &Table, rows: &[Row]) -> Option<Judged> {
+        let ty = &self
+            .answer(table.operand)
+            .filter(|_| field_of(table.operand).is_some())?
+            .ty;
+        let (int, source) = (
+            ty.storage().filter(|it| !it.signed && ty.size < 8)?,
+            &self.header.text.source,
+        );
+        let is_own = |label: &String| !label.is_empty() && source.contains(label);
+        let mut rows = rows
+            .iter()
+            .filter(|row| table.separator.is_none() && is_own(&row.1));
+        let (value, label) = rows.find(|(value, _)| !int.range().contains(value))?;
+        let message = format!(
+            "\"{label}\" never prints, since `{}` is {ty} and cannot be {value}",
+            table.operand
+        );
+        Some((
+            Level::Warning,
+            message,
+            "give the field a type that holds it",
+        ))
     }
 
     fn too_wide(&self, table: &Table, rows: &[Row]) -> Option<Judged> {

@@ -5,12 +5,11 @@
 //! the record is a statement, and what the IR has no word for is a raw value of its operands.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
-use proc_macro2::Span;
 use tp_codegen::ir::{Compute, Id, Place, Program, Stmt as Step};
-use tp_codegen::model::{Helper, Int, Scalar, Type, Width};
-use tp_codegen::rules::probe::{Note, Room, Slot, Target};
+use tp_codegen::model::probe::BinaryOp;
+use tp_codegen::model::{Int, Scalar, Type};
+use tp_codegen::rules::probe::{Note, Room, Slot};
 
 use super::conversions::{integer, raw};
 use super::expr::tests_configuration;
@@ -80,13 +79,24 @@ impl<'a> Lowering<'a> {
         Ok(Slot {
             name: field.name.clone(),
             member: field.member(),
-            type_name: own.map(CType::to_string).unwrap_or_default(),
+            type_name: match field.storage {
+                Storage::Scalar => own,
+                _ => element,
+            }
+            .map(CType::to_string)
+            .unwrap_or_default(),
             room: match &field.storage {
                 Storage::Scalar => Room::Value {
                     ty: own.and_then(number),
                     size,
                 },
-                Storage::Array => Room::Array { size },
+                Storage::Array => Room::Array {
+                    size,
+                    len: size
+                        .zip(element)
+                        .and_then(|(size, it)| size.checked_div(it.size)),
+                    element: element.and_then(number),
+                },
                 Storage::String(source) => Room::String(source.as_ref().and(first)),
                 Storage::Dynamic(count) | Storage::SockAddr(count) => Room::List {
                     count: count.as_ref().and(first),
@@ -101,18 +111,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// Runs `lower`, and leaves no trace of it if it fails.
-    pub(super) fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Said<T>) -> Option<T> {
-        let (mut code, state) = (Vec::new(), self.state.clone());
-        let result = self.within(&mut code, lower).ok();
-        match result {
-            Some(_) => code.into_iter().for_each(|step| self.ir.push(step)),
-            None => self.state = state,
-        }
-        result
-    }
-
-    fn note(&mut self, id: Id, expr: &Expr) -> &mut Note {
+    pub(super) fn note(&mut self, id: Id, expr: &Expr) -> &mut Note {
         let answer = self.answer(expr).ok();
         let notes = self.notes.get_or_insert_default();
         notes.entry(id).or_insert_with(|| Note {
@@ -155,10 +154,16 @@ impl<'a> Lowering<'a> {
             None => self.opaque(test).map(|id| self.is_set(id))?,
         };
         self.note(truth, test);
-        Ok(truth)
+        // A round of a loop that is written out knows its counter.
+        Ok(
+            match self.ir[truth].known.filter(|_| !tests_configuration(test)) {
+                Some(value) => self.ir.bool(value != 0),
+                None => truth,
+            },
+        )
     }
 
-    fn field_in(&self, expr: &Expr) -> Option<&'a Field> {
+    pub(super) fn field_in(&self, expr: &Expr) -> Option<&'a Field> {
         let (name, is_fixed) = (field_of(expr)?, matches!(expr, Expr::Member(..)));
         let mut fields = self.tracepoint.fields.iter();
         fields.find(|it| it.name == name && it.is_fixed() == is_fixed)
@@ -212,7 +217,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The address of a variable or a field, for code that may write to it.
-    fn lend(&mut self, place: &Expr) -> Id {
+    pub(super) fn lend(&mut self, place: &Expr) -> Id {
         let field = self.field_in(place).map(|it| Place::Field(it.member()));
         self.forget(place.to_string());
         let address = field.map_or(Compute::Raw(String::new(), Vec::new()), Compute::Address);
@@ -239,7 +244,23 @@ impl<'a> Lowering<'a> {
             (Expr::Prefix(op, place), _) if op == "&" => Compute::Address(self.place(place)?),
             (Expr::Cast(_, inner), _) => Compute::Cast(self.value(inner)?),
             (Expr::Postfix(place, op) | Expr::Prefix(op, place), _) if op == "++" || op == "--" => {
-                return self.store(&format!("{}=", &op[1..]), place, &Expr::Literal("1".into()))
+                let before = self.value(place)?;
+                let (int, op) = (
+                    self.ir[before].int(),
+                    if op == "++" {
+                        BinaryOp::Add
+                    } else {
+                        BinaryOp::Sub
+                    },
+                );
+                let one = self.ir.literal(1, int);
+                let after = self.ir.add(ty, Compute::Binary(op, before, one));
+                self.keep(place, after, after)?;
+                return Ok(if matches!(expr, Expr::Postfix(..)) {
+                    before
+                } else {
+                    after
+                });
             }
             (Expr::Cond(test, then, otherwise), _) => {
                 let [then, otherwise] = [then, otherwise].map(|it| vec![Stmt::Run((**it).clone())]);
@@ -294,132 +315,36 @@ impl<'a> Lowering<'a> {
             Err(_) => None,
         };
         let converted = converted.unwrap_or(given);
+        // Only a plain copy is judged: a cast or arithmetic shows that the author has thought of
+        // the field's type.
+        let is_plain = match value {
+            Expr::Call(name, _) => self.header.facts.of(self.tracepoint, name).is_some(),
+            other => matches!(other, Expr::Name(_) | Expr::Member(..) | Expr::Index(..)),
+        };
+        let own = self.answer(value).ok();
+        let own = own.filter(|it| is_plain && it.value.is_none() && it.bits.is_none());
+        let stored = match own.and_then(|it| number(&it.ty)) {
+            Some(own) => self.scalar(own, Compute::Copy(given)),
+            None => {
+                let own = self.answer(place).ok().and_then(|it| number(&it.ty));
+                self.ir
+                    .add(own.map_or(ty, Type::Scalar), Compute::Copy(converted))
+            }
+        };
+        self.note(stored, value);
+        self.keep(place, stored, converted)?;
+        Ok(converted)
+    }
+
+    /// Writes `stored` to `place`, which has `value` from then on.
+    fn keep(&mut self, place: &Expr, stored: Id, value: Id) -> Said<()> {
         let variable = self.variable_of(place);
         if variable.is_none() || self.field_in(place).is_some() {
-            // Only a plain copy is judged: a cast or arithmetic shows that the author has thought
-            // of the field's type.
-            let is_plain = matches!(value, Expr::Name(_) | Expr::Member(..));
-            let own = self
-                .answer(value)
-                .ok()
-                .filter(|it| is_plain && it.value.is_none() && it.bits.is_none());
-            let stored = match own.and_then(|it| number(&it.ty)) {
-                Some(own) => self.scalar(own, Compute::Copy(given)),
-                None => {
-                    let own = self.answer(place).ok().and_then(|it| number(&it.ty));
-                    self.ir
-                        .add(own.map_or(ty, Type::Scalar), Compute::Copy(converted))
-                }
-            };
-            self.note(stored, value);
             let place = self.place(place)?;
             self.ir.push(Step::Store(place, stored));
         }
         (self.state.tested).retain(|(known, _)| !known.parts().contains(&place));
-        (self.state.variables).extend(variable.map(|name| (name, Some(converted))));
-        Ok(converted)
-    }
-
-    /// A value of its own, so that what is noted of this argument is noted of no other.
-    fn argument(&mut self, expr: &Expr, all: &[Expr]) -> Said<Id> {
-        let value = self.value(expr)?;
-        let own = self.ir.add(self.ir[value].ty.clone(), Compute::Copy(value));
-        self.note(own, expr).target = self.target(expr, all);
-        Ok(own)
-    }
-
-    /// What `source` points at, as one of a call's `arguments`.
-    fn target(&self, source: &Expr, arguments: &[Expr]) -> Option<Target> {
-        let ty = &self.answer(source).ok()?.ty;
-        Some(match (source, &ty.kind) {
-            (Expr::Prefix(op, object), _) if op == "&" => match &**object {
-                Expr::Index(..) => Target::Unknown,
-                _ => Target::Object(self.answer(object).ok()?.ty.size),
-            },
-            (_, Kind::Array(_, Some(_))) => Target::Array(ty.size),
-            (_, Kind::Pointer(target)) if matches!(target.kind, Kind::Record { .. }) => {
-                // It may be the first of several, if the length or the field says so.
-                let field = self.field_in(arguments.first()?.without_casts());
-                let element = field.and_then(|it| self.type_named(&it.c_type).ok());
-                let is_list = matches!(arguments.last(), Some(Expr::Binary(..)))
-                    || element.is_some_and(|it| it.kind == target.kind);
-                match target.size > 0 && !is_list {
-                    true => Target::Object(target.size),
-                    false => Target::Unknown,
-                }
-            }
-            // An argument is often an array that C passes as a pointer.
-            (Expr::Name(_), _) => Target::Unknown,
-            (_, Kind::Pointer(target)) if target.is_char() => Target::Text,
-            _ => Target::Unknown,
-        })
-    }
-
-    pub(super) fn call_as_written(
-        &mut self,
-        name: &str,
-        arguments: &[Expr],
-        returns: Option<Type>,
-    ) -> Said<Id> {
-        if let Some(test) = self.error_test(name, arguments)? {
-            return Ok(test);
-        }
-        let function = self.header.facts.of(self.tracepoint, name);
-        let mut values = Vec::new();
-        for (index, argument) in arguments.iter().enumerate() {
-            let mut dynamic = self.tracepoint.fields.iter().filter(|it| !it.is_fixed());
-            let assigned = dynamic.find(|it| {
-                index == 0 && name.starts_with("__assign_") && argument.is_name(&it.name)
-            });
-            let is_output = function.is_none()
-                && self.variable_of(argument).is_some_and(|name| {
-                    let is_scalar = self
-                        .answer(argument)
-                        .is_ok_and(|it| it.ty.storage().is_some());
-                    is_scalar
-                        && (self.state.variables[&name].is_none()
-                            || self.is_written_by_a_macro(argument))
-                });
-            values.push(match assigned {
-                Some(field) => self.ir.add(
-                    raw(Type::Void),
-                    Compute::First(Place::Field(field.member())),
-                ),
-                None if is_output => self.lend(argument),
-                None => self.argument(argument, arguments)?,
-            });
-        }
-        let helper = Helper {
-            name: name.into(),
-            place: Span::call_site().into(),
-            params: Vec::new(),
-            returns: returns.clone(),
-            safe: true,
-            prototype: None,
-        };
-        let call = Compute::Call(Rc::new(helper), values);
-        let call = self.ir.add(returns.unwrap_or(Type::Void), call);
-        let note = self.note(call, &Expr::Call(name.into(), arguments.into()));
-        note.is_function = function.is_some();
-        note.leads_to = function.and_then(|it| it.hazard.clone());
-        Ok(call)
-    }
-
-    fn error_test(&mut self, name: &str, arguments: &[Expr]) -> Said<Option<Id>> {
-        let ("IS_ERR" | "IS_ERR_OR_NULL" | "PTR_ERR" | "PTR_ERR_OR_ZERO", [pointer]) =
-            (name, arguments)
-        else {
-            return Ok(None);
-        };
-        let (pointer, long) = (self.value(pointer)?, Int::new(Width::Word, true));
-        let is_error = self.scalar(Scalar::Bool, Compute::IsErr(pointer));
-        let error = self.ir.add(integer(long), Compute::ErrOf(pointer));
-        let (then, otherwise) = match name {
-            "IS_ERR" => return Ok(Some(is_error)),
-            "PTR_ERR" => return Ok(Some(error)),
-            "IS_ERR_OR_NULL" => (self.ir.bool(true), self.ir.is_null(pointer)),
-            _ => (error, self.ir.literal(0, long)),
-        };
-        Ok(Some(self.ir.select(is_error, Vec::new(), then, otherwise)))
+        (self.state.variables).extend(variable.map(|name| (name, Some(value))));
+        Ok(())
     }
 }

@@ -223,7 +223,12 @@ impl<'a> Lowering<'a> {
             arguments.get(1..).filter(|_| is_first).unwrap_or_default(),
         ) {
             ("memcpy" | "memmove" | "memcpy_and_pad", [start, len]) => {
-                let (start, len) = (self.value(start)?, self.value(len)?);
+                let (start, noted) = (self.value(start)?, self.code.resolved.len());
+                let len = self.value(len)?;
+                // A fixed field has one size in every configuration, and `verify` checks it.
+                if self.known(len).is_some() && self.known(len) == size {
+                    self.code.resolved.truncate(noted);
+                }
                 return self.copy(ty, start, len);
             }
             (

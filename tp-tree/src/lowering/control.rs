@@ -136,6 +136,21 @@ impl<'a> Lowering<'a> {
         result
     }
 
+    /// Runs `lower`, and leaves no trace of it if it fails.
+    pub fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Said<T>) -> Option<T> {
+        let (mut code, state) = (Vec::new(), self.state.clone());
+        let noted = self.code.resolved.len();
+        let result = self.within(&mut code, lower).ok();
+        match result {
+            Some(_) => code.into_iter().for_each(|step| self.ir.push(step)),
+            None => {
+                self.state = state;
+                self.code.resolved.truncate(noted);
+            }
+        }
+        result
+    }
+
     /// `test ? then : otherwise`
     pub fn choice(
         &mut self,
@@ -180,8 +195,14 @@ impl<'a> Lowering<'a> {
             core,
             self.constant(test).filter(|_| !tests_configuration(test)),
         ) {
-            (_, Some(0)) => return otherwise(self),
-            (_, Some(_)) => return then(self),
+            (_, Some(value)) => {
+                self.note_resolved(test);
+                return if value == 0 {
+                    otherwise(self)
+                } else {
+                    then(self)
+                };
+            }
             _ if !self.tests_pointer(core) => {}
             // Each pointer gets a test of its own, which is what opens an `Option`.
             (Expr::Binary(op, a, b), _) if op == "&&" => {

@@ -71,7 +71,9 @@ impl Lowering<'_> {
             (Expr::Binary(op, ..) | Expr::Prefix(op, _), Some((value, int)))
                 if !keeps_names(op) =>
             {
-                Ok(self.number(value, int))
+                Ok(self
+                    .named_arithmetic(expr, value)
+                    .unwrap_or_else(|| self.resolve(expr, value, int)))
             }
             (Expr::Binary(op, left, right), _) if self.may_wrap_early(op, &[left, right]) => {
                 Err(format!("arithmetic on a wide bitfield in `{expr}`"))
@@ -82,13 +84,64 @@ impl Lowering<'_> {
             (Expr::Binary(op, left, right), _) => self.binary(op, left, right, expr),
             (Expr::Prefix(op, operand), _) => self.prefix(op, operand, expr),
             (Expr::Cast(name, inner), _) => self.cast_of(inner, self.type_named(name)?),
-            (_, Some((value, int))) => Ok(self.number(value, int)),
+            (_, Some((value, int))) => Ok(self.resolve(expr, value, int)),
             (Expr::Text(text), _) => Ok(self.ir.add(Type::CStr, Compute::Text(unescaped(text)?))),
             (Expr::Member(..) | Expr::Index(..), _) => self.read(expr),
             (Expr::Call(name, arguments), _) => self.call(name, arguments, expr),
             (Expr::Cond(..) | Expr::OrElse(..), _) => self.value_as(expr, &self.answer(expr)?.ty),
             (Expr::Block(_), _) => Err("a statement in an expression".into()),
             _ => Err(format!("`{expr}`")),
+        }
+    }
+
+    /// `PAGE_SHIFT - 10` and the like, where the checker comes to the same `value`.
+    fn named_arithmetic(&mut self, expr: &Expr, value: i128) -> Option<Id> {
+        let Expr::Binary(op, left, right) = expr else {
+            return None;
+        };
+        let is_arithmetic = operator(op).is_some_and(|op| !op.is_comparison());
+        let is_named = expr
+            .parts()
+            .into_iter()
+            .any(|it| self.is_named_constant(it));
+        (is_arithmetic && is_named).then_some(())?;
+        self.attempt(|this| {
+            let id = this.binary(op, left, right, expr)?;
+            (this.ir[id].known == Some(value))
+                .then_some(id)
+                .ok_or_else(String::new)
+        })
+    }
+
+    fn is_named_constant(&self, expr: &Expr) -> bool {
+        let is_truth = expr.is_name("true") || expr.is_name("false");
+        matches!(expr, Expr::Name(_)) && !is_truth && self.constant(expr).is_some()
+    }
+
+    /// The number that a constant expression is in this configuration.
+    fn resolve(&mut self, expr: &Expr, value: i128, int: Int) -> Id {
+        self.note_resolved(expr);
+        self.number(value, int)
+    }
+
+    pub fn note_resolved(&mut self, expr: &Expr) {
+        let may_vary = |part: &Expr| match part {
+            Expr::Call(name, arguments) if name == "sizeof" => {
+                let ty = match &arguments[..] {
+                    [Expr::Type(name)] => self.type_named(name).ok(),
+                    [other] => self.answer(other).ok().map(|it| &it.ty),
+                    _ => None,
+                };
+                ty.is_some_and(|ty| match ty.storage() {
+                    Some(int) => int.width == Width::Word,
+                    None => !matches!(ty.kind, Kind::Array(..)),
+                })
+            }
+            Expr::Call(name, _) => name.contains("offsetof"),
+            other => self.is_named_constant(other),
+        };
+        if expr.parts().into_iter().any(may_vary) {
+            self.code.resolved.push(expr.to_string());
         }
     }
 

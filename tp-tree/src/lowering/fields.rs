@@ -6,6 +6,7 @@ use tp_codegen::model::{Address, FieldType, Int, Scalar, Type, UuidKind, Width};
 
 use super::tables::Tables;
 use super::{rust_type, Lowering, Said};
+use crate::c::tokens::words;
 use crate::c::{CType, Expr, Kind};
 use crate::handwritten::{field_of, Field, Handwritten, Printk, Storage, Table, Tracepoint};
 
@@ -117,6 +118,10 @@ impl<'a> Lowering<'a> {
         // As an integer, it would draw reports from sparse.
         if !style.raw_probe && own.is_some_and(|it| it.is_restricted) {
             return Err(format!("a field of the type {c}"));
+        }
+        let kind = words(&field.declaration).next().unwrap_or_default();
+        if !style.raw_probe && kind.ends_with("_ext") {
+            return Err(format!("the filter type of `{}`", field.name));
         }
         let wish = (!style.raw_print)
             .then(|| self.wish(&field.name, c))

@@ -9,62 +9,100 @@ use super::conversions::raw;
 use super::{Lowering, Said};
 use crate::c::{is_assignment, Expr, Kind, Stmt};
 
-/// Each `if` that leaves takes the statements after it one level deeper.
-const MOST_EXITS: usize = 32;
+/// The variable that has a function's result.
+pub(super) const RESULT: &str = "return";
 
-fn leaves(code: &[Stmt]) -> bool {
-    code.iter().any(|it| matches!(it, Stmt::Jump(_)))
+/// Past so many values, no more code is repeated to follow a path exactly.
+pub(super) const MOST_REPEATED: usize = 4000;
+/// Each `if` that may leave takes the statements after it one level deeper, and so does a case.
+const MOST_EXITS: usize = 32;
+const MOST_CASES: usize = 256;
+const MOST_ROUNDS: usize = 64;
+
+const ANY_JUMP: [&str; 4] = ["break", "continue", "goto", "return"];
+
+/// The classes of `guard()`, by how their names start, and a function that each calls.
+const GUARDS: [(&str, &str); 6] = [
+    ("mutex", "mutex_lock"),
+    ("raw_spinlock", "raw_spin_lock"),
+    ("read_lock", "read_lock"),
+    ("rwsem", "down_read"),
+    ("spinlock", "spin_lock"),
+    ("write_lock", "write_lock"),
+];
+
+/// How many of the jumps of these kinds leave `code`.
+pub(super) fn exits(code: &[Stmt], kinds: &[&str]) -> usize {
+    let inside = |code: &[Stmt], caught: &[&str]| {
+        let passing = kinds.iter().copied().filter(|it| !caught.contains(it));
+        exits(code, &Vec::from_iter(passing))
+    };
+    let count = |statement: &Stmt| match statement {
+        Stmt::Jump(keyword) => usize::from(kinds.contains(&&**keyword)),
+        Stmt::If(_, then, otherwise) => exits(then, kinds) + exits(otherwise, kinds),
+        Stmt::Switch(_, arms, _) => arms.iter().map(|arm| inside(arm, &["break"])).sum(),
+        Stmt::Loop(_, body) => inside(body, &["break", "continue"]),
+        Stmt::Declare(..) | Stmt::Run(_) | Stmt::Unread(..) => 0,
+    };
+    code.iter().map(count).sum()
+}
+
+/// The place that this one operation changes, or may.
+fn changed_by(operation: &Expr) -> Option<&Expr> {
+    match operation {
+        Expr::Binary(op, place, _) if is_assignment(op) => Some(place),
+        Expr::Postfix(place, op) | Expr::Prefix(op, place)
+            if ["++", "--", "&"].contains(&&**op) =>
+        {
+            Some(place)
+        }
+        _ => None,
+    }
 }
 
 impl Lowering<'_> {
     pub(super) fn statements_as_written(&mut self, statements: &[Stmt]) -> Said<()> {
-        let is_exit = |it: &&Stmt| matches!(it, Stmt::If(_, then, _) if leaves(then));
-        let nests = statements.iter().filter(is_exit).count() <= MOST_EXITS;
+        let may_leave = |it: &Stmt| exits(std::slice::from_ref(it), &ANY_JUMP) > 0;
+        let nests = statements.iter().filter(|it| may_leave(it)).count() <= MOST_EXITS;
         for (at, statement) in statements.iter().enumerate() {
+            let rest = &statements[at + 1..];
+            // What follows belongs to those of its paths that do not leave.
+            let takes_rest = nests && self.ir.size() < MOST_REPEATED && may_leave(statement);
             match statement {
-                // What follows runs only where the test fails.
-                Stmt::If(test, then, otherwise) if nests && leaves(then) => {
+                Stmt::If(test, then, otherwise) if takes_rest => {
                     return self.either_way(
                         test,
-                        then,
-                        &[otherwise, &statements[at + 1..]].concat(),
+                        &[then, rest].concat(),
+                        &[otherwise, rest].concat(),
                     )
                 }
                 Stmt::If(test, then, otherwise) => self.either_way(test, then, otherwise)?,
+                Stmt::Switch(subject, arms, labels)
+                    if takes_rest && arms.iter().all(|it| exits(it, &["break"]) == 0) =>
+                {
+                    return self.switch(subject, arms, labels, rest)
+                }
+                Stmt::Switch(subject, arms, labels) => self.switch(subject, arms, labels, &[])?,
                 Stmt::Declare(_, name, value) => {
                     self.state.variables.insert(name.clone(), None);
                     if let Some(value) = value {
                         self.store("=", &Expr::Name(name.clone()), value)?;
                     }
                 }
-                Stmt::Run(expr) => drop(self.value(expr)?),
-                Stmt::Loop(head, body) => self.repeat(statement, head, body)?,
-                Stmt::Switch(subject, arms, labels) => self.switch(subject, arms, labels)?,
+                Stmt::Run(expr) => {
+                    let value = self.value(expr)?;
+                    if matches!(rest.first(), Some(Stmt::Jump(word)) if word == "return") {
+                        self.state.variables.insert(RESULT.into(), Some(value));
+                    }
+                }
+                Stmt::Loop(head, body) => self.repeat(head, body)?,
                 // Where it leads is not known, so this path is taken to be right.
                 Stmt::Jump(keyword) if keyword == "goto" => {
                     let rest = self.unknown(Vec::new());
                     self.ir.push(Step::FillRest(rest));
                 }
-                Stmt::Jump(_) => {}
-                Stmt::Unread(_, names) => {
-                    let fields = self
-                        .tracepoint
-                        .fields
-                        .iter()
-                        .filter(|it| names.contains(&it.name));
-                    let fields = fields.map(|it| Compute::First(Place::Field(it.member())));
-                    let fields = fields.map(|it| self.ir.add(raw(Type::Void), it)).collect();
-                    self.unknown(fields);
-                    let variables = self.state.variables.keys().cloned();
-                    let is_named = |it: &String| {
-                        names
-                            .iter()
-                            .any(|name| Some(&**name) == it.rsplit('>').next())
-                    };
-                    Vec::from_iter(variables.filter(is_named))
-                        .into_iter()
-                        .for_each(|it| self.forget(it));
-                }
+                Stmt::Jump(_) => break,
+                Stmt::Unread(_, names) => self.unread(names)?,
             }
         }
         Ok(())
@@ -74,6 +112,37 @@ impl Lowering<'_> {
         self.scalar(Scalar::Bool, Compute::Raw(String::new(), operands))
     }
 
+    /// A statement of which only the names are known. It may write to each.
+    fn unread(&mut self, names: &[String]) -> Said<()> {
+        if let [guard, class, ..] = names {
+            let mut known = GUARDS
+                .iter()
+                .filter(|_| guard == "guard" || guard == "scoped_guard");
+            if let Some((_, lock)) = known.find(|(start, _)| class.starts_with(start)) {
+                let call = self.call_as_written(guard, &[], None)?;
+                self.note(call, &Expr::Name(guard.clone())).leads_to = Some((*lock).into());
+            }
+        }
+        let fields = self
+            .tracepoint
+            .fields
+            .iter()
+            .filter(|it| names.contains(&it.name));
+        let fields = fields.map(|it| Compute::First(Place::Field(it.member())));
+        let mut operands = Vec::from_iter(fields.map(|it| self.ir.add(raw(Type::Void), it)));
+        for name in Vec::from_iter(self.state.variables.keys().cloned()) {
+            if names
+                .iter()
+                .any(|it| Some(&**it) == name.rsplit('>').next())
+            {
+                operands.extend(self.state.variables[&name]);
+                self.forget(name);
+            }
+        }
+        self.unknown(operands);
+        Ok(())
+    }
+
     fn either_way(&mut self, test: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Said<()> {
         let (test, before) = (self.tested(test)?, self.state.tested.len());
         self.branch_on(test, before, &|this| this.statements(then), &|this| {
@@ -81,61 +150,82 @@ impl Lowering<'_> {
         })
     }
 
+    /// `rest` follows each arm.
     fn switch(
         &mut self,
         subject: &Expr,
         arms: &[Vec<Stmt>],
         labels: &[Vec<Option<Expr>>],
+        rest: &[Stmt],
     ) -> Said<()> {
-        let mut labels = labels.to_vec();
+        if arms.len() > MOST_CASES {
+            return Err("a `switch` with this many cases".into());
+        }
+        let arms = arms.iter().map(|arm| [arm, rest].concat());
+        let mut arms = Vec::from_iter(labels.iter().cloned().zip(arms));
         // One over an enum is taken to list its values, which the compiler checks.
         let is_enum = self
             .answer(subject)
             .is_ok_and(|it| matches!(it.ty.kind, Kind::Enum { .. }));
-        if is_enum && !labels.concat().contains(&None) {
-            labels
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.push(None));
+        match arms.last_mut() {
+            _ if labels.concat().contains(&None) => {}
+            Some((last, _)) if is_enum => last.push(None),
+            _ => arms.push((vec![None], rest.into())),
         }
-        let subject = self.value(subject)?;
-        let mut arms = Vec::from_iter(labels.iter().zip(arms));
         arms.sort_by_key(|(labels, _)| labels.contains(&None));
-        self.cases(subject, &arms)
+        let subject = self.value(subject)?;
+        self.cases(
+            subject,
+            &Vec::from_iter(arms.iter().map(|it| (&it.0, &it.1))),
+        )
     }
 
-    fn repeat(&mut self, whole: &Stmt, head: &[Expr], body: &[Stmt]) -> Said<()> {
-        let statements = Stmt::all(std::slice::from_ref(whole));
-        let parts = statements
-            .into_iter()
-            .flat_map(Stmt::expressions)
-            .flat_map(Expr::parts);
-        let changed = parts.filter_map(|part| match part {
-            Expr::Binary(op, place, _) if is_assignment(op) => Some(&**place),
-            Expr::Postfix(place, op) | Expr::Prefix(op, place)
-                if ["++", "--", "&"].contains(&&**op) =>
-            {
-                Some(place)
+    /// The rounds that constants decide are written out.
+    fn repeat(&mut self, head: &[Expr], body: &[Stmt]) -> Said<()> {
+        let is_test = |at: &usize| changed_by(&head[*at]).is_none();
+        let (test, steps) = match Vec::from_iter((0..head.len()).filter(is_test))[..] {
+            [at] => {
+                self.each(&head[..at])?;
+                (Some(&head[at]), &head[at + 1..])
             }
-            _ => None,
-        });
-        // The head of a `list_for_each_entry` is its arguments, and it moves the first.
-        let cursor = head.first().filter(|it| matches!(it, Expr::Name(_)));
-        let changed = Vec::from_iter(changed.chain(cursor).filter_map(|it| self.variable_of(it)));
-        // A field that has no value yet is still read too early in the first round.
-        let forget = |this: &mut Self| {
-            for name in &changed {
-                if this.state.variables[name].is_some() || !name.starts_with("__entry") {
-                    this.forget(name.clone());
+            _ => (None, head),
+        };
+        if let Some(test) =
+            test.filter(|_| !steps.is_empty() && exits(body, &["break", "goto", "return"]) == 0)
+        {
+            for _ in 0..=MOST_ROUNDS {
+                let truth = self.within(&mut Vec::new(), |this| this.tested(test))?;
+                match self.ir[truth]
+                    .known
+                    .filter(|_| self.ir.size() < MOST_REPEATED)
+                {
+                    Some(0) => return Ok(()),
+                    Some(_) => self.statements(body).and_then(|()| self.each(steps))?,
+                    None => break,
                 }
             }
-        };
-        forget(self);
-        head.iter().try_for_each(|it| self.value(it).map(drop))?;
-        forget(self);
-        let (test, before) = (self.unknown(Vec::new()), self.state.tested.len());
-        self.branch_on(test, before, &|this| this.statements(body), &|_| Ok(()))?;
+        }
+        let inner = Stmt::all(body).into_iter().flat_map(Stmt::expressions);
+        let parts = inner.chain(test).chain(steps).flat_map(Expr::parts);
+        // The head of a `list_for_each_entry` is its arguments, and it moves the first.
+        let cursor = steps.first().filter(|it| matches!(it, Expr::Name(_)));
+        let changed = parts.filter_map(changed_by).chain(cursor);
+        for name in Vec::from_iter(changed.filter_map(|it| self.variable_of(it))) {
+            // A field that has no value yet is still read too early in the first round.
+            if self.state.variables[&name].is_some() || !name.starts_with("__entry") {
+                self.forget(name);
+            }
+        }
+        let test = test.map(|test| self.tested(test)).transpose()?;
+        let test = test.filter(|it| self.ir[*it].known.is_none());
+        let test = test.unwrap_or_else(|| self.unknown(Vec::new()));
+        let round = |this: &mut Self| this.statements(body).and_then(|()| this.each(steps));
+        self.branch_on(test, self.state.tested.len(), &round, &|_| Ok(()))?;
         self.ir.repeat_last_choice();
         Ok(())
+    }
+
+    fn each(&mut self, list: &[Expr]) -> Said<()> {
+        list.iter().try_for_each(|it| self.value(it).map(drop))
     }
 }

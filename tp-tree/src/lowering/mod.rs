@@ -17,6 +17,7 @@ mod format;
 mod jumps;
 mod places;
 mod tables;
+mod written_calls;
 
 use std::collections::HashMap;
 
@@ -47,6 +48,8 @@ pub(crate) struct Code {
     pub globals: HashMap<String, Type>,
     /// A format has none.
     pub has_variables: bool,
+    /// The C that is a number now, though another configuration may give it another.
+    pub resolved: Vec<String>,
 }
 
 /// A probe that fills every field.

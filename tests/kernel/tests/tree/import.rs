@@ -87,3 +87,31 @@ fn loads_lengths_pragmas_and_declarations_stay_as_they_are() {
         run.stderr
     );
 }
+
+#[test]
+fn what_a_definition_would_change_stays_as_c_or_is_reported() {
+    let data = repository().join("tests/kernel/tests/tree/data");
+    let run = against(&Tree::prepared("7.3"), data, "import --json fragile.h");
+    let imported = run.json().remove(0);
+    let source = tpgen::Source::new("fragile.rs", imported["text"].as_str().unwrap());
+    let definitions = tpgen::Definitions::from_sources([source], tpgen::Linux::NEWEST).unwrap();
+    let header = tpgen::generate::headers(&definitions).remove(0).text;
+    for kept in [
+        "PAGE_SHIFT",
+        "#define show_fragile_state(x)",
+        "__field_ext(int, cpu, FILTER_CPU)",
+        "__dynamic_array(u8, bytes, n)",
+        "__string_len(name, name, n)",
+        "__string(name, fragile_name(task))",
+        "__string(name, fragile_shared_name(task))",
+    ] {
+        assert!(header.contains(kept), "{kept}\n{header}");
+    }
+    assert!(!header.contains("IS_ENABLED"), "{header}");
+    let count = |key: &str| imported[key].as_array().unwrap().len();
+    assert_eq!((count("events"), count("resolved_conditions")), (8, 2));
+    assert_eq!(
+        imported["resolved_constants"],
+        serde_json::json!(["sizeof(struct page)"])
+    );
+}

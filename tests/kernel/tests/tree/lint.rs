@@ -31,6 +31,7 @@ fn a_folder_gives_each_kind_of_mistake_and_taste_only_on_request() {
     for name in [
         "copies",
         "formats",
+        "loops",
         "paths",
         "pointers",
         "signatures",
@@ -48,7 +49,7 @@ fn a_folder_gives_each_kind_of_mistake_and_taste_only_on_request() {
         assert_eq!(found, marks(&read(data().join(&file))), "{file}: {run:#?}");
     }
     assert!(
-        run.status == 1 && run.stderr.starts_with("Of 6 headers,"),
+        run.status == 1 && run.stderr.starts_with("Of 7 headers,"),
         "{run:#?}"
     );
     let run = against(&tree, data(), "check faulty/taste.h");
@@ -92,6 +93,53 @@ fn fix_makes_the_least_edit_once_and_a_dry_run_only_shows_it() {
     );
     let again = against(&tree, &folder, "check mendable.h --fix");
     assert_eq!((again.status, &*again.stderr, read(&file)), (0, "", after));
+}
+
+#[test]
+fn fix_exports_a_name_under_the_condition_of_its_row() {
+    let (tree, folder) = (Tree::prepared("7.3"), scratch("fix-conditions"));
+    let rows =
+        "{ DMA_NONE, \"none\" }\n#ifdef CONFIG_TRACING\n, { DMA_TO_DEVICE, \"to\" }\n#endif\n";
+    let text = read(data().join("mendable.h"));
+    write(
+        folder.join("mendable.h"),
+        text.replace("{ DMA_NONE, \"none\" }", rows),
+    );
+    let run = against(&tree, &folder, "check mendable.h --fix");
+    let wanted = "\nTRACE_DEFINE_ENUM(DMA_NONE);\n#ifdef CONFIG_TRACING\n\
+                  TRACE_DEFINE_ENUM(DMA_TO_DEVICE);\n#endif\n";
+    let fixed = read(folder.join("mendable.h"));
+    assert!(run.status == 0 && fixed.contains(wanted), "{fixed}{run:#?}");
+}
+
+#[test]
+fn a_comment_in_latin_1_changes_no_finding_and_is_never_rewritten() {
+    let (tree, folder) = (Tree::prepared("7.3"), scratch("latin-1"));
+    let helper = b"#ifndef _ONCE\n#define _ONCE\nstatic inline int way(int x)\n{\n\t/* Andr\xe9 */\n\treturn x;\n}\n#endif\n";
+    let text = read(data().join("mendable.h")).replace("= direction;", "= way(direction);");
+    let (before, after) = text.split_at(text.find("/* A buffer").unwrap());
+    let bytes = [before.as_bytes(), helper, after.as_bytes()].concat();
+    write(folder.join("mendable.h"), &bytes);
+    let run = against(&tree, &folder, "check --json mendable.h");
+    assert_eq!((run.status, run.json().len()), (1, 3), "{run:#?}");
+    let run = against(&tree, &folder, "check mendable.h --fix");
+    assert!(run.stderr.contains("UTF-8"), "{run:#?}");
+    assert!(std::fs::read(folder.join("mendable.h")).unwrap() == bytes);
+}
+
+#[test]
+fn layout_names_the_mistake_that_stops_it() {
+    let (tree, folder) = (Tree::prepared("7.3"), scratch("header-obstacle"));
+    let text = read(data().join("mendable.h")).replace("port=%u", "port=%llu");
+    write(
+        folder.join("mendable.h"),
+        text.replace("\t\t__entry->port = port;\n", ""),
+    );
+    let run = against(&tree, &folder, "layout mendable.h");
+    assert!(
+        run.status == 1 && run.stderr.contains("`%llu` does not fit"),
+        "{run:#?}"
+    );
 }
 
 #[test]

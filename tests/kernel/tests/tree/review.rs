@@ -98,6 +98,40 @@ fn only_what_the_patch_brings_is_reported_and_nothing_is_written() {
 }
 
 #[test]
+fn only_a_constant_that_the_patch_brings_needs_its_export() {
+    let (tree, folder) = (Tree::prepared("7.3"), driver("review-constants"));
+    let (header, first) = (folder.join("mendable.h"), "{ DMA_NONE, \"none\" }");
+    edit(
+        header.clone(),
+        first,
+        &format!("{{ DMA_TO_DEVICE, \"to\" }}, {first}"),
+    );
+    let run = against(&tree, &folder, "review --short");
+    assert!(
+        run.status == 1 && run.stdout.contains("the name `DMA_TO_DEVICE`, where"),
+        "{run:#?}"
+    );
+    git(&folder, "commit -qam second");
+    edit(header, "{ DMA_TO_DEVICE, \"to\" }, ", "");
+    let run = against(&tree, &folder, "review --short");
+    assert!(!run.stdout.contains("[enum_value]"), "{run:#?}");
+}
+
+#[test]
+fn a_patch_that_makes_a_header_compile_is_not_blamed_for_its_other_lines() {
+    let (tree, folder) = (Tree::prepared("7.3"), driver("review-unread"));
+    edit(folder.join("mendable.h"), "= port;", "= nothing;");
+    git(&folder, "commit -qam second");
+    edit(folder.join("mendable.h"), "= nothing;", "= port;");
+    let run = against(&tree, &folder, "review --short");
+    assert_eq!((run.status, &*run.stdout), (0, ""), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("could not be read before the patch"),
+        "{run:#?}"
+    );
+}
+
+#[test]
 fn a_moved_header_brings_no_findings() {
     let (tree, folder) = (Tree::prepared("7.3"), driver("review-rename"));
     std::fs::create_dir(folder.join("diag")).unwrap();

@@ -31,12 +31,27 @@ impl Most {
 }
 
 pub(super) fn most(values: &Values, id: Id, known: &[Known]) -> Most {
+    search(values, Most::Limited).most(id, known, 0)
+}
+
+/// The same, where a test against a value that nothing bounds is no bound.
+pub(super) fn most_of_index(values: &Values, id: Id, known: &[Known]) -> Most {
+    search(values, Most::Any).most(id, known, 0)
+}
+
+fn search<'a>(values: &'a Values, tested: Most) -> Search<'a> {
     let steps = Cell::new(0);
-    Search { values, steps }.most(id, known, 0)
+    Search {
+        values,
+        tested,
+        steps,
+    }
 }
 
 struct Search<'a> {
     values: &'a Values<'a>,
+    /// What a test against any value comes to.
+    tested: Most,
     steps: Cell<u32>,
 }
 
@@ -79,7 +94,7 @@ impl Search<'_> {
         let limit = self.most(more, &known[..at], depth);
         limit
             .map(|most| Some(most - i128::from(is_strict)))
-            .min(Most::Limited)
+            .min(self.tested)
     }
 
     fn by_form(&self, id: Id, known: &[Known], depth: u32) -> Most {

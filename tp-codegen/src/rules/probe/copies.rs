@@ -43,27 +43,70 @@ pub(super) fn reservation(values: &Values, field: usize) -> Found {
     })
 }
 
-/// A call that copies to the start of a field.
+/// A call that writes bytes or text to a field.
 pub(super) struct Copy<'a> {
-    pub values: &'a Values<'a>,
-    pub known: &'a [Known],
-    pub function: &'a str,
+    values: &'a Values<'a>,
+    known: &'a [Known],
+    call: Id,
+    function: &'a str,
     pub field: usize,
-    pub source: Id,
+    /// The bytes of the field before where it starts.
+    offset: i128,
+    source: Id,
 }
 
-impl Copy<'_> {
+impl<'a> Copy<'a> {
+    /// With its length, if it has one.
+    pub fn of(values: &'a Values, known: &'a [Known], call: Id) -> Option<(Copy<'a>, Option<Id>)> {
+        let Compute::Call(helper, arguments) = &values[call].compute else {
+            return None;
+        };
+        let function = &*helper.name;
+        let (target, source, len) = match (function, &arguments[..]) {
+            ("snprintf" | "scnprintf" | "vsnprintf", [target, len, format, ..]) => {
+                (target, format, Some(len))
+            }
+            ("sprintf", [target, format, text]) => match &values[values.bare(*format)].compute {
+                Compute::Text(format) if format == "%s" => (target, text, None),
+                _ => return None,
+            },
+            (_, [target, source, rest @ ..]) if is_copy(function) || function == "memset" => {
+                (target, source, rest.first())
+            }
+            _ => return None,
+        };
+        let (start, offset) = match values[values.bare(*target)].compute {
+            Compute::Binary(BinaryOp::Add, start, bytes) => (start, values.constant(bytes)?),
+            _ => (*target, 0),
+        };
+        let copy = Copy {
+            values,
+            known,
+            call,
+            function,
+            field: values.field_at(start)?,
+            offset,
+            source: *source,
+        };
+        Some((copy, len.copied()))
+    }
+
     /// What is wrong with it, whatever else the probe writes.
     pub fn overrun(&self, len: Option<Id>) -> Found {
         match (&self.values.probe.fields[self.field].room, len) {
-            (Room::Array { size }, None) if self.function == "strcpy" => self.whole_text((*size)?),
-            (Room::Array { size } | Room::Value { size, .. }, Some(len)) => self
-                .past_the_field(len, (*size)?.into())
+            (Room::Array { size, .. }, None) if ["strcpy", "sprintf"].contains(&self.function) => {
+                self.whole_text((*size)?)
+            }
+            (Room::Array { size, .. } | Room::Value { size, .. }, Some(len)) => self
+                .past_the_field(len, i128::from((*size)?) - self.offset)
                 .or_else(|| self.past_the_source(self.values.constant(len)?)),
+            _ if self.offset != 0 => None,
             (Room::List { count, .. }, Some(len)) => self
                 .past_the_reservation((*count)?, len)
                 .or_else(|| self.asked_twice((*count)?, len)),
-            (Room::String(measured), Some(len)) => self.uncounted((*measured)?, len),
+            (Room::String(measured), Some(len)) if is_copy(self.function) => {
+                self.uncounted((*measured)?, len)
+            }
             _ => None,
         }
     }
@@ -75,7 +118,8 @@ impl Copy<'_> {
             self.values.constant(len),
         );
         let size = match slot.room {
-            Room::Array { size } | Room::Value { size, .. } => i128::from(size?),
+            _ if self.offset != 0 => return None,
+            Room::Array { size, .. } | Room::Value { size, .. } => i128::from(size?),
             Room::List {
                 count: Some(count),
                 element_size: Some(element),
@@ -93,10 +137,13 @@ impl Copy<'_> {
             }
             _ => return None,
         };
-        let may_fill = self.source_size().is_none_or(|source| source > size);
+        let may_fill = match self.source_size() {
+            Some(source) => source > size && (self.is_of_bytes() || self.function == "strncpy"),
+            None => self.function == "strncpy",
+        };
         match bytes? {
             bytes if self.is_of_bytes() && bytes < size => self.in_part(bytes, size),
-            bytes if self.function == "strncpy" && bytes == size && may_fill => self
+            bytes if bytes == size && may_fill => self
                 .too_much(format!(
                     "`{}` has no NUL if the text fills it, and `%s` then reads on",
                     slot.name
@@ -130,7 +177,11 @@ impl Copy<'_> {
             Copied::InPart => Rule::Unassigned,
             _ => Rule::Unbounded,
         };
-        Some(Mistake::new(rule, Fault::Copy(self.field, copied), message))
+        Some(Mistake::new(
+            rule,
+            Fault::Copy(self.field, copied, self.call),
+            message,
+        ))
     }
 
     fn too_much(&self, message: String) -> Found {
@@ -147,9 +198,12 @@ impl Copy<'_> {
     }
 
     fn longer(&self, bytes: impl Display, size: impl Display) -> Found {
-        let name = self.name();
+        let (name, there) = (
+            self.name(),
+            if self.offset == 0 { "" } else { " from there" },
+        );
         self.too_much(format!(
-            "this copies {bytes} bytes into `{name}`, which has {size}"
+            "this copies {bytes} bytes into `{name}`, which has {size}{there}"
         ))
     }
 
@@ -207,8 +261,19 @@ impl Copy<'_> {
             let size = count * i128::from(element_size?);
             return self.longer(bytes, size).filter(|_| bytes > size);
         }
-        let Compute::Binary(BinaryOp::Add, base, more) = values[values.bare(len)].compute else {
-            return None;
+        let (base, more) = match values[values.bare(len)].compute {
+            Compute::Binary(BinaryOp::Add, base, more) => (base, more),
+            Compute::Binary(BinaryOp::Mul, a, b) => {
+                let (_, each) = [(a, b), (b, a)]
+                    .into_iter()
+                    .find(|it| values.are_alike(it.0, count))?;
+                let (each, size) = (values.constant(each)?, element_size?);
+                let [len, count] = [len, count].map(|it| format!("`{}`", values.text(it)));
+                return self
+                    .longer(len, format!("{size} * {count}"))
+                    .filter(|_| each > size.into());
+            }
+            _ => return None,
         };
         values.constant(more).filter(|more| *more > 0)?;
         let [len_text, base_text, source] = [len, base, self.source].map(|it| values.text(it));

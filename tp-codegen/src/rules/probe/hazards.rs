@@ -4,8 +4,9 @@
 
 const SLEEPING: &str =
     "cond_resched copy_from_user copy_to_user down down_interruptible down_read \
-    down_write might_fault might_sleep msleep mutex_lock mutex_lock_interruptible \
-    mutex_lock_killable schedule schedule_timeout synchronize_rcu usleep_range wait_for_completion";
+    down_write get_user might_fault might_sleep msleep mutex_lock mutex_lock_interruptible \
+    mutex_lock_killable put_user schedule schedule_timeout strncpy_from_user synchronize_rcu \
+    usleep_range wait_for_completion";
 const LOCKING: &str =
     "raw_spin_lock raw_spin_lock_irq raw_spin_lock_irqsave read_lock read_lock_bh \
     read_lock_irqsave spin_lock spin_lock_bh spin_lock_irq spin_lock_irqsave write_lock \

@@ -7,10 +7,12 @@
 
 mod bounds;
 mod copies;
+mod elements;
 mod hazards;
 mod pointers;
 mod values;
 mod walk;
+mod written;
 
 use std::collections::HashMap;
 
@@ -58,6 +60,8 @@ pub enum Room {
     },
     Array {
         size: Option<u32>,
+        len: Option<u32>,
+        element: Option<Scalar>,
     },
     /// With its source, unless that is more than a C string.
     String(Option<Id>),
@@ -98,11 +102,21 @@ pub enum Target {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     Unassigned(usize),
+    /// One of its elements is left out.
+    Gap(usize),
+    /// A write to an element that it lacks, or that only its callers may keep within it.
+    Index {
+        field: usize,
+        is_certain: bool,
+    },
+    /// A read past the end of that member.
+    PastTheEnd(String),
     /// It is read while it still has old contents.
     ReadFirst(usize),
     /// A dynamic array with no bound, and the size of its elements.
     Unclamped(usize, u32),
-    Copy(usize, Copied),
+    /// With the call that makes it.
+    Copy(usize, Copied, Id),
     /// A value that loses something in its field, with the widths of the two.
     Loss(usize, Loss, Id, [Width; 2]),
     /// The call of that helper.

@@ -67,11 +67,17 @@ impl Doubts {
         self.of_members.extend(&other.of_members);
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     /// Whether a test is about one of them.
     pub(super) fn are_tested_by(&self, values: &Values, test: Id) -> bool {
-        let known = [true, false].map(|holds| values.implied(test, holds));
-        let mut cleared = known.iter().flatten().flat_map(|it| cleared(values, *it));
-        !self.all.is_empty() && cleared.any(|doubt| self.all.contains(&doubt))
+        let known = [true, false]
+            .into_iter()
+            .flat_map(|holds| values.implied(test, holds));
+        let mut cleared = known.flat_map(|it| cleared(values, it));
+        !self.is_empty() && cleared.any(|doubt| self.all.contains(&doubt))
     }
 
     /// What `pointer` may still be, where that is `known`.
@@ -81,8 +87,7 @@ impl Doubts {
             self.all.contains(&doubt) && known.iter().all(|it| cleared(values, *it) != Some(doubt))
         };
         let all = [Instead::Null, Instead::Error].into_iter();
-        all.filter(|it| !self.all.is_empty() && stands(it))
-            .collect()
+        all.filter(stands).collect()
     }
 }
 

@@ -184,6 +184,14 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// The same for a test and for the opposite of its negation.
+    pub fn condition(&self, test: Id, holds: bool) -> (Likeness, bool) {
+        match self[self.bare(test)].compute {
+            Compute::Not(inner) => self.condition(inner, !holds),
+            _ => (self.likeness(test), holds),
+        }
+    }
+
     /// What is known where `test` holds, or where it does not.
     pub fn implied(&self, test: Id, holds: bool) -> Vec<Known> {
         let (mut open, mut known) = (vec![(test, holds)], Vec::new());

@@ -2,41 +2,18 @@
 
 //! Follows each path through a probe, and applies the rules to its statements.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::copies::{self, is_copy, Copy};
+use super::copies::{self, Copy};
 use super::hazards::objection;
 use super::pointers::followed;
 use super::values::{Known, Likeness, Values};
-use super::{Doubts, Fault, Instead, Room};
+use super::written::Written;
+use super::{elements, Doubts, Fault, Instead, Room};
 use crate::ir::{Choice, Compute, Fill, Id, Place, Stmt};
 use crate::model::{Scalar, Width};
 use crate::rules::{plain_copy, Loss, Mistake};
 use crate::Rule;
-
-/// What the paths to a place have done to the record.
-#[derive(Clone, Default)]
-struct Written {
-    by_all: BTreeSet<usize>,
-    by_some: BTreeSet<usize>,
-    /// The copies that are wrong unless another write follows.
-    lone: BTreeMap<usize, Mistake<Fault>>,
-}
-
-impl Written {
-    fn add(&mut self, field: usize) {
-        self.by_all.insert(field);
-        self.by_some.insert(field);
-        self.lone.remove(&field);
-    }
-
-    fn join(mut self, other: Written) -> Written {
-        self.by_all.retain(|field| other.by_all.contains(field));
-        self.by_some.extend(other.by_some);
-        self.lone.extend(other.lone);
-        self
-    }
-}
 
 struct Walk<'a> {
     values: &'a Values<'a>,
@@ -101,6 +78,13 @@ impl Walk<'_> {
             );
             self.report(Rule::Unassigned, Fault::Unassigned(field), message);
         }
+        let whole = self
+            .written
+            .elements
+            .iter()
+            .filter(|it| self.written.by_all.contains(it.0));
+        self.found
+            .extend(whole.filter_map(|(field, it)| elements::gap(self.values, *field, it)));
         self.found.extend(self.written.lone.into_values());
         self.found
     }
@@ -133,11 +117,11 @@ impl Walk<'_> {
             self.block(&arm.before);
             self.is_vouched_for |= !self.doubts.are_tested_by(self.values, arm.test);
             let (before, failed) = (self.written.clone(), self.known.len());
-            self.known.extend(self.values.implied(arm.test, true));
+            self.enter(arm.test, true);
             self.block(&arm.body);
             ends.push(std::mem::replace(&mut self.written, before));
             self.known.truncate(failed);
-            self.known.extend(self.values.implied(arm.test, false));
+            self.enter(arm.test, false);
         }
         // A loop that writes to an array is taken to fill it.
         let looped = ends.iter().filter(|_| choice.repeats);
@@ -149,11 +133,29 @@ impl Walk<'_> {
                 .filter(is_array),
         ));
         self.block(&choice.otherwise);
+        // A later `if` with the same test may write what this one leaves.
+        let mut under = Vec::new();
+        if let ([arm], [then], false) = (&choice.arms[..], &ends[..], choice.repeats) {
+            for field in then.by_all.symmetric_difference(&self.written.by_all) {
+                under.push((
+                    self.values.condition(arm.test, then.by_all.contains(field)),
+                    *field,
+                ));
+            }
+        }
         self.written = ends
             .into_iter()
             .fold(std::mem::take(&mut self.written), Written::join);
+        self.written.under.extend(under);
         self.known.truncate(around);
         self.is_vouched_for = was_vouched_for;
+    }
+
+    fn enter(&mut self, test: Id, holds: bool) {
+        self.known.extend(self.values.implied(test, holds));
+        if !self.written.under.is_empty() {
+            self.written.assume(self.values.condition(test, holds));
+        }
     }
 
     fn compute(&mut self, id: Id) {
@@ -165,12 +167,15 @@ impl Walk<'_> {
                     let (helper, is_sizing) = (helper.name.clone(), self.is_sizing);
                     self.report(Rule::Unsafe, Fault::Hazard { helper, is_sizing }, message);
                 }
-                let lone = self.copy(&helper.name, arguments);
+                let lone = self.copy(id);
                 self.hand_over(arguments);
                 self.written.lone.extend(lone);
             }
             Compute::Raw(_, operands) => self.hand_over(operands),
             Compute::Load(place @ Place::Field(_)) => self.read(place),
+            Compute::Load(place) => self
+                .found
+                .extend(elements::past_the_end(self.values, place)),
             _ => {}
         }
     }
@@ -186,27 +191,15 @@ impl Walk<'_> {
     }
 
     /// Gives the mistake that another write to the field would mend.
-    fn copy(&mut self, function: &str, arguments: &[Id]) -> Option<(usize, Mistake<Fault>)> {
-        let [target, source, rest @ ..] = arguments else {
-            return None;
-        };
-        let field = self
-            .values
-            .field_at(*target)
-            .filter(|_| is_copy(function))?;
-        let copy = Copy {
-            values: self.values,
-            known: &self.known,
-            function,
-            field,
-            source: *source,
-        };
-        if let Some(mistake) = copy.overrun(rest.first().copied()) {
+    fn copy(&mut self, call: Id) -> Option<(usize, Mistake<Fault>)> {
+        let (copy, len) = Copy::of(self.values, &self.known, call)?;
+        let field = copy.field;
+        if let Some(mistake) = copy.overrun(len) {
             self.found.push(mistake);
             return None;
         }
         let is_first = !self.written.by_some.contains(&field);
-        Some((field, copy.if_alone(*rest.first().filter(|_| is_first)?)?))
+        Some((field, copy.if_alone(len.filter(|_| is_first)?)?))
     }
 
     fn read(&mut self, place: &Place) {
@@ -225,15 +218,30 @@ impl Walk<'_> {
     }
 
     fn store(&mut self, place: &Place, value: Id) {
-        let field = self.values.field_of(place);
-        self.write(field);
+        let (field, element) = (
+            self.values.field_of(place),
+            elements::in_record(self.values, place),
+        );
+        if let Some((field, index)) = element {
+            self.found
+                .extend(elements::index(self.values, field, index, &self.known));
+        }
+        match element.and_then(|(field, index)| Some((field, self.values.constant(index)?))) {
+            Some((field, index)) => self.written.add_element(field, index),
+            None => self.write(field),
+        }
         // A pointer into the record may be written through later.
         self.hand_over(&[value]);
-        let (Some(field), Place::Field(_)) = (field, place) else {
+        let Some(field) = field.filter(|_| element.is_some() || matches!(place, Place::Field(_)))
+        else {
             return;
         };
         let (slot, from) = (&self.values.probe.fields[field], &self.values[value]);
-        let Room::Value { ty: Some(to), .. } = &slot.room else {
+        let (Room::Value { ty: Some(to), .. }
+        | Room::Array {
+            element: Some(to), ..
+        }) = &slot.room
+        else {
             return;
         };
         let is_number = from.ty.is_scalar() && from.scalar() != Scalar::Pointer;
@@ -264,9 +272,13 @@ impl Walk<'_> {
 
     fn follow(&mut self, id: Id) {
         let values = self.values;
-        let Some((pointer, read)) = followed(values, id).filter(|_| !self.is_vouched_for) else {
+        let Some((pointer, read)) = followed(values, id) else {
             return;
         };
+        let is_null = |(id, holds): &Known| !holds && values.are_alike(*id, pointer);
+        if self.doubts.is_empty() || (self.is_vouched_for && !self.known.iter().any(is_null)) {
+            return;
+        }
         for instead in self.doubts.standing(values, pointer, &self.known) {
             if !self.followed.insert((values.likeness(pointer), instead)) {
                 continue;

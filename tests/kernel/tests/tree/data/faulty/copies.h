@@ -74,9 +74,9 @@ TRACE_EVENT(zq_label,
 		__field(int, len)
 		__string(label, text)
 	),
-	TP_fast_assign( //~ unbounded
+	TP_fast_assign(
 		__entry->len = len;
-		strncpy(__get_str(label), text, len);
+		strncpy(__get_str(label), text, len); //~ unbounded
 	),
 	TP_printk("label=%.*s", __entry->len, __get_str(label))
 );
@@ -134,8 +134,8 @@ TRACE_EVENT(zq_plus_one_both,
 	TP_STRUCT__entry(
 		__dynamic_array(u8, buf, len + 1)
 	),
-	TP_fast_assign( //~ unbounded
-		memcpy(__get_dynamic_array(buf), src, len + 1);
+	TP_fast_assign(
+		memcpy(__get_dynamic_array(buf), src, len + 1); //~ unbounded
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(buf), __get_dynamic_array_len(buf)))
 );
@@ -146,8 +146,8 @@ TRACE_EVENT(zq_plus_one_copy,
 	TP_STRUCT__entry(
 		__dynamic_array(u8, buf, len)
 	),
-	TP_fast_assign( //~ unbounded
-		memcpy(__get_dynamic_array(buf), src, len + 1);
+	TP_fast_assign(
+		memcpy(__get_dynamic_array(buf), src, len + 1); //~ unbounded
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(buf), __get_dynamic_array_len(buf)))
 );
@@ -271,9 +271,9 @@ TRACE_EVENT(zq_frame,
 	TP_STRUCT__entry(
 		__dynamic_array(u8, body, zq_wanted(p) ? p->len : 0)
 	),
-	TP_fast_assign( //~ unbounded
+	TP_fast_assign(
 		if (zq_wanted(p))
-			memcpy(__get_dynamic_array(body), p->data, p->len);
+			memcpy(__get_dynamic_array(body), p->data, p->len); //~ unbounded
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(body), __get_dynamic_array_len(body)))
 );
@@ -335,8 +335,8 @@ TRACE_EVENT(zq_quarter,
 	TP_STRUCT__entry(
 		__dynamic_array(u32, v, 4)
 	),
-	TP_fast_assign( //~ unassigned
-		memcpy(__get_dynamic_array(v), v, 4);
+	TP_fast_assign(
+		memcpy(__get_dynamic_array(v), v, 4); //~ unassigned
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(v), __get_dynamic_array_len(v)))
 );
@@ -347,8 +347,8 @@ TRACE_EVENT(zq_quarter_of_n,
 	TP_STRUCT__entry(
 		__dynamic_array(u32, v, n)
 	),
-	TP_fast_assign( //~ unassigned
-		memcpy(__get_dynamic_array(v), v, n);
+	TP_fast_assign(
+		memcpy(__get_dynamic_array(v), v, n); //~ unassigned
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(v), __get_dynamic_array_len(v)))
 );
@@ -359,8 +359,8 @@ TRACE_EVENT(zq_fourfold,
 	TP_STRUCT__entry(
 		__dynamic_array(u8, v, 4)
 	),
-	TP_fast_assign( //~ unbounded
-		memcpy(__get_dynamic_array(v), v, 16);
+	TP_fast_assign(
+		memcpy(__get_dynamic_array(v), v, 16); //~ unbounded
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(v), __get_dynamic_array_len(v)))
 );
