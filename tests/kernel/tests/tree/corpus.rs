@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! How much of the kernel's own headers imports, and whether any of it is wrong.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::path::Path;
@@ -41,10 +42,32 @@ fn grep(tree: &Tree, arguments: &[&str]) -> String {
 }
 
 fn callers(tree: &Tree) -> Callers {
+    let mut includers = Callers::new();
+    let includes = grep(tree, &["-o", "--include=*.c", r#"^#include ["<][^">]*"#]);
+    for (file, included) in includes.lines().filter_map(|it| it.split_once(':')) {
+        let name = included.rsplit(['/', '"', '<']).next().unwrap();
+        includers
+            .entry(name.into())
+            .or_default()
+            .insert(file.into());
+    }
     let mut callers = Callers::new();
-    for line in grep(tree, &["-o", "--include=*.c", r"trace_[a-zA-Z0-9_]*("]).lines() {
-        let (file, event) = line.trim_end_matches('(').split_once(":trace_").unwrap();
-        callers.entry(event.into()).or_default().insert(file.into());
+    let calls = grep(tree, &["-ow", "--include=*.[ch]", "trace_[a-zA-Z0-9_]*"]);
+    for (file, event) in calls.lines().filter_map(|it| it.split_once(":trace_")) {
+        let files = callers.entry(event.trim_start_matches("call__").into());
+        let files = files.or_default();
+        match file.ends_with(".c") {
+            true => drop(files.insert(file.into())),
+            // A macro or an inline function fires it.
+            false => {
+                let found = includers.get(file.rsplit('/').next().unwrap());
+                let is_near = |it: &&String| {
+                    file.contains("include/")
+                        || Path::new(it).starts_with(Path::new(file).with_file_name(""))
+                };
+                files.extend(found.into_iter().flatten().filter(is_near).take(8).cloned());
+            }
+        }
     }
     callers
 }
@@ -74,6 +97,12 @@ impl Tally {
     }
 }
 
+fn fires_itself(file: &Path, imported: &Imported) -> bool {
+    let text = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
+    let mut events = imported.events.keys();
+    events.any(|event| text.contains(&format!("trace_{event}(")))
+}
+
 /// gcc's judgement, which holds until the header or what it imports as changes. It has the
 /// number of formats, whether a caller was compiled, and a line for each format left uncompared.
 fn judged(tree: &Tree, imported: &Imported, callers: &Callers) -> String {
@@ -95,8 +124,20 @@ fn judged(tree: &Tree, imported: &Imported, callers: &Callers) -> String {
             .filter_map(|event| callers.get(event))
             .flatten();
         let mut files = Vec::from_iter(BTreeSet::from_iter(files));
-        files.sort_by_key(|file| tree.source().join(file).metadata().unwrap().len());
-        let has_caller = files.iter().take(3).any(|file| bench.is_included_by(file));
+        // Another driver may have an event of the same name, and another architecture is not built.
+        files.sort_by_cached_key(|file| {
+            let path = tree.source().join(file);
+            let shared = path.iter().zip(&imported.path).take_while(|(a, b)| a == b);
+            let is_foreign = file.starts_with("arch/") && !file.starts_with("arch/x86/");
+            let size = path.metadata().unwrap().len();
+            (
+                is_foreign,
+                !fires_itself(&path, imported),
+                Reverse(shared.count()),
+                size,
+            )
+        });
+        let has_caller = files.iter().take(8).any(|file| bench.is_included_by(file));
         write(
             folder.join("result"),
             format!("{formats}\n{has_caller}\n{}", uncompared.join("\n")),

@@ -15,6 +15,7 @@ use tpgen::layout::{layouts, RecordLayout};
 use crate::round_trip::{Imported, Reading};
 
 const ROUNDS: u64 = 24;
+const SIZE: &str = "SIZE_OF_";
 const QUESTION: &str = "tpgen_value_of_";
 
 /// Each `print fmt` in the preprocessor's output, by the name of its class or event.
@@ -58,6 +59,18 @@ fn translated(system: &System) -> impl Iterator<Item = (usize, &str)> {
         })
 }
 
+/// With a constant in place of each `sizeof(struct tag)`.
+fn with_named_sizes(format: &str) -> String {
+    let mut text = format.to_owned();
+    for it in tokenize(format).windows(5).rev() {
+        if it[0].is("sizeof") && it[2].is("struct") && it[4].is(")") {
+            let name = format!("{SIZE}{}", it[3].text);
+            text.replace_range(it[0].range.start..it[4].range.end, &name);
+        }
+    }
+    text
+}
+
 fn is_constant(before: &Token, word: &Token) -> bool {
     let is_member = before.is("->") || before.is(".");
     let is_other = ["REC", "_Bool", "_Static_assert", "_Generic", "typeof"].contains(&&*word.text);
@@ -69,7 +82,7 @@ fn is_constant(before: &Token, word: &Token) -> bool {
 pub fn questions(system: &System, formats: &BTreeMap<String, String>) -> String {
     let mut names = BTreeSet::new();
     for (_, name) in translated(system) {
-        let tokens = tokenize(&formats[name]);
+        let tokens = tokenize(&with_named_sizes(&formats[name]));
         let is_cast =
             |it: &[Token]| it[2].is(")") && (it[3].is("(") || it[3].text.starts_with(is_word));
         let ends = tokenize("; ;");
@@ -80,8 +93,10 @@ pub fn questions(system: &System, formats: &BTreeMap<String, String>) -> String 
         names.extend(constants.map(|it| it[1].text.clone()));
     }
     String::from_iter(names.iter().map(|name| {
+        let tag = name.strip_prefix(SIZE);
+        let value = tag.map_or(name.clone(), |tag| format!("sizeof(struct {tag})"));
         let parts =
-            [48, 32, 16, 0].map(|at| format!("char (*)[((u64)({name}) >> {at} & 0xffff) + 1]"));
+            [48, 32, 16, 0].map(|at| format!("char (*)[((u64)({value}) >> {at} & 0xffff) + 1]"));
         format!("void {QUESTION}{name}({});\n", parts.join(", "))
     }))
 }
@@ -114,7 +129,8 @@ fn compiled(
         let signed = u8::from(own.ty.signed() == Some(true));
         file += &format!("\tfield:{declared};\toffset:{offset};\tsize:{size};\tsigned:{signed};\n");
     }
-    let (mut text, tokens) = (format.to_owned(), tokenize(format));
+    let mut text = with_named_sizes(format);
+    let tokens = tokenize(&text);
     for pair in tokens.windows(2).rev().filter(|pair| !pair[0].is("->")) {
         if let Some(value) = values.get(&pair[1].text) {
             text.replace_range(pair[1].range.clone(), &format!("({value})"));
