@@ -273,6 +273,10 @@ mod tests {
                 "switch (a) { case 1: case 2: b(); case 3: c(); break; default: return; }",
                 "switch true [b(); c()][c()][return]",
             ),
+            (
+                "switch (a) { case 1: return b + 1; case 2: goto out; default: c(); }",
+                "switch true [b + 1; return][goto][c()]",
+            ),
             ("typeof(a + 1) b = a;", "typeof(a + 1) b"),
             ("a = ({ b; c; }); d();", "a = ({ … }); d()"),
         ] {
@@ -282,7 +286,7 @@ mod tests {
 
     #[test]
     fn any_tokens_are_read_to_their_end() {
-        const PIECES: &str = "if else do for while switch case default : break ( ) { } [ ] ; , a int * = ? \" ' ++ -> 0 x_for_each";
+        const PIECES: &str = "if else do for while switch case default : break return ( ) { } [ ] ; , a int * = ? \" ' ++ -> 0 x_for_each";
         let (pieces, mut rng) = (
             Vec::from_iter(PIECES.split(' ')),
             fastrand::Rng::with_seed(1),

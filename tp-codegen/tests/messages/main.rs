@@ -70,10 +70,12 @@ fn each_text_in_the_source_is_drawn_by_a_case() {
         drawn.push(&message | &help);
     }
 
+    // Only hand-written C can draw most of those, and `tests/run tree` has such headers.
+    let is_of_checker = |place: &&String| !place.starts_with("src/rules/probe/");
     for (wording, places) in &wordings {
         let has_all = |used: &&BTreeSet<_>| wording.iter().all(|text| used.contains(text));
         // What is written in several places needs as many cases.
-        if drawn.iter().filter(has_all).count() < places.len() {
+        if drawn.iter().filter(has_all).count() < places.iter().filter(is_of_checker).count() {
             faults.push(format!("{} needs a case: {wording:?}", places.join(", ")));
         }
     }

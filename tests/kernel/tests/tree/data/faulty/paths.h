@@ -116,6 +116,16 @@ TRACE_EVENT(paths_clamped_too_late,
 	TP_printk("%pI6", __entry->head)
 );
 
+TRACE_EVENT(paths_wide,
+	TP_PROTO(u64 bytes),
+	TP_ARGS(bytes),
+	TP_STRUCT__entry(__field(unsigned long, bytes)),
+	TP_fast_assign(
+		__entry->bytes = bytes; //~ type
+	),
+	TP_printk("%lu", __entry->bytes)
+);
+
 #endif
 
 #include <trace/define_trace.h>
