@@ -318,7 +318,12 @@ impl<'a> Lowering<'a> {
         // Only a plain copy is judged: a cast or arithmetic shows that the author has thought of
         // the field's type.
         let is_plain = match value {
-            Expr::Call(name, _) => self.header.facts.of(self.tracepoint, name).is_some(),
+            // A getter's type is often wider than what it gives.
+            Expr::Call(name, _) => {
+                self.header.facts.of(self.tracepoint, name).is_some()
+                    && (matches!(self.ir[given].scalar(), Scalar::Ordered(..))
+                        || self.is_loaded(given))
+            }
             other => matches!(other, Expr::Name(_) | Expr::Member(..) | Expr::Index(..)),
         };
         let own = self.answer(value).ok();
@@ -334,6 +339,17 @@ impl<'a> Lowering<'a> {
         self.note(stored, value);
         self.keep(place, stored, converted)?;
         Ok(converted)
+    }
+
+    /// Whether it is what a place holds, with no change.
+    fn is_loaded(&self, id: Id) -> bool {
+        match self.ir[id].compute {
+            Compute::Copy(inner) => {
+                self.ir[inner].int() == self.ir[id].int() && self.is_loaded(inner)
+            }
+            Compute::Load(_) | Compute::LoadOnce(_) => true,
+            _ => false,
+        }
     }
 
     /// Writes `stored` to `place`, which has `value` from then on.

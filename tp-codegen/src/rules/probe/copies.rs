@@ -141,7 +141,15 @@ impl<'a> Copy<'a> {
             Some(source) => source > size && (self.is_of_bytes() || self.function == "strncpy"),
             None => self.function == "strncpy",
         };
+        let is_literal = matches!(
+            self.values[self.values.bare(self.source)].compute,
+            Compute::Text(_)
+        );
         match bytes? {
+            // It has its NUL, as after `strscpy`.
+            bytes if is_literal && slot.is_printed_as_text && Some(bytes) == self.source_size() => {
+                None
+            }
             bytes if self.is_of_bytes() && bytes < size => self.in_part(bytes, size),
             bytes if bytes == size && may_fill => self
                 .too_much(format!(

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::bounds::{most_of_index, Most};
+use super::bounds::{most, most_of_index, Most};
 use super::values::{Known, Values};
 use super::{Fault, Room};
 use crate::ir::{Compute, Id, Place};
@@ -42,7 +42,9 @@ pub(super) fn index(values: &Values, field: usize, index: Id, known: &[Known]) -
     let constant = values.constant(index);
     let message = match (constant, most_of_index(values, index, known)) {
         (_, Most::Limited) => return None,
-        (_, Most::Known(most)) if most < len => return None,
+        (_, Most::Known(last)) if last < len => return None,
+        // With no test of it, it is most often an id that its type or its owner keeps small.
+        (None, _) if most(values, index, known) == most(values, index, &[]) => return None,
         // Each later round of a loop would say it again.
         (Some(_), _) => format!("this writes past the {len} elements of `{name}`"),
         _ => format!(

@@ -104,6 +104,10 @@ pub(super) fn followed(values: &Values, id: Id) -> Option<(Id, Read)> {
     let (mut pointer, mut read) = match &values[id].compute {
         Compute::Load(place) | Compute::LoadOnce(place) | Compute::First(place) => through(place)?,
         Compute::Call(helper, arguments) if is_copy(&helper.name) => {
+            // A length that varies may be 0 wherever the pointer is NULL.
+            arguments
+                .get(2)
+                .map_or(Some(1), |len| values.constant(*len))?;
             (*arguments.get(1)?, Read::Copied)
         }
         _ => return None,

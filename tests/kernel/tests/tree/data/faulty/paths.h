@@ -116,6 +116,26 @@ TRACE_EVENT(paths_clamped_too_late,
 	TP_printk("%pI6", __entry->head)
 );
 
+TRACE_EVENT(paths_common_forms_ok,
+	TP_PROTO(const u8 *key, struct inode *inode, u32 lane),
+	TP_ARGS(key, inode, lane),
+	TP_STRUCT__entry(
+		__array(u32, lanes, 4)
+		__array(char, kind, 8)
+		__dynamic_array(u8, key, key ? 8 : 0)
+		__field(u8, minor)
+	),
+	TP_fast_assign(
+		memset(__entry->lanes, 0, sizeof(__entry->lanes));
+		__entry->lanes[lane] = 1;
+		memcpy(__entry->kind, "key", sizeof("key"));
+		__entry->minor = iminor(inode);
+		memcpy(__get_dynamic_array(key), key, key ? 8 : 0);
+	),
+	TP_printk("%u %s %u %s", __entry->lanes[0], __entry->kind, __entry->minor,
+		  __print_hex(__get_dynamic_array(key), __get_dynamic_array_len(key)))
+);
+
 TRACE_EVENT(paths_wide,
 	TP_PROTO(u64 bytes),
 	TP_ARGS(bytes),
