@@ -33,6 +33,9 @@ pub(super) fn errors(tree: &Tree, subjects: &[Subject]) -> Result<String, Error>
             let kept = all.iter().filter(|it| it.file == header.path).cloned();
             before = beyond(before, &Vec::from_iter(kept), |it| it.message.clone());
             own = beyond(own, &before, |it| it.message.clone());
+            // checkpatch judges a macro by what is around it too, so it may fault a line that it
+            // passed before.
+            own.retain(|it| !has_line(&old, header, it.line));
             own.sort_by_key(|it| it.line);
         }
         found.extend(own);
