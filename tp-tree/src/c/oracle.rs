@@ -200,7 +200,8 @@ fn counted_by(member: Entity) -> Option<String> {
 /// The address space that a member's declaration names, or that of its typedef.
 fn space(member: Entity) -> Option<&'static str> {
     let typedef = member.get_type().and_then(|ty| ty.get_declaration());
-    written_space(member).or_else(|| written_space(typedef?))
+    // `EXPORT_SYMBOL` declares a function again, without its words.
+    written_space(member.get_canonical_entity()).or_else(|| written_space(typedef?))
 }
 
 fn written_space(member: Entity) -> Option<&'static str> {

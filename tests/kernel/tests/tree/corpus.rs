@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{catch_unwind, AssertUnwindSafe};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rayon::prelude::*;
@@ -103,6 +103,32 @@ fn fires_itself(file: &Path, imported: &Imported) -> bool {
     events.any(|event| text.contains(&format!("trace_{event}(")))
 }
 
+/// A few of the files beside a header that use one of its macros, which may paste an event's name.
+fn macro_users(tree: &Tree, imported: &Imported) -> Vec<String> {
+    let text = read(&imported.path);
+    let macros = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("#define ")?.split_once('('));
+    let macros = Vec::from_iter(macros.map(|(name, _)| format!("\t{name}(")));
+    let mut files = Vec::from_iter(
+        imported
+            .path
+            .parent()
+            .unwrap()
+            .read_dir()
+            .unwrap()
+            .map(|it| it.unwrap().path()),
+    );
+    files.sort();
+    let is_user = |file: &&PathBuf| {
+        let code = String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned();
+        file.extension() == Some("c".as_ref()) && macros.iter().any(|it| code.contains(it))
+    };
+    let source = tree.source();
+    let relative = |file: &PathBuf| file.strip_prefix(&source).unwrap().display().to_string();
+    files.iter().filter(is_user).take(3).map(relative).collect()
+}
+
 /// gcc's judgement, which holds until the header or what it imports as changes. It has the
 /// number of formats, whether a caller was compiled, and a line for each format left uncompared.
 fn judged(tree: &Tree, imported: &Imported, callers: &Callers) -> String {
@@ -137,7 +163,12 @@ fn judged(tree: &Tree, imported: &Imported, callers: &Callers) -> String {
                 size,
             )
         });
-        let has_caller = files.iter().take(8).any(|file| bench.is_included_by(file));
+        let mut files = files
+            .into_iter()
+            .take(8)
+            .cloned()
+            .chain(macro_users(tree, imported));
+        let has_caller = files.any(|file| bench.is_included_by(&file));
         write(
             folder.join("result"),
             format!("{formats}\n{has_caller}\n{}", uncompared.join("\n")),

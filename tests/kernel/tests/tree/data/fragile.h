@@ -11,6 +11,7 @@
 
 const char *fragile_name(struct task_struct *task);
 const char __rcu *fragile_shared_name(struct task_struct *task);
+extern typeof(fragile_shared_name) fragile_shared_name;
 
 #define show_fragile_state(x) __print_symbolic(x, { 1, "up" })
 
