@@ -51,7 +51,7 @@ fn callers(tree: &Tree) -> Callers {
             .or_default()
             .insert(file.into());
     }
-    let mut callers = Callers::new();
+    let (mut callers, source) = (Callers::new(), tree.source());
     let calls = grep(tree, &["-ow", "--include=*.[ch]", "trace_[a-zA-Z0-9_]*"]);
     for (file, event) in calls.lines().filter_map(|it| it.split_once(":trace_")) {
         let files = callers.entry(event.trim_start_matches("call__").into());
@@ -60,6 +60,9 @@ fn callers(tree: &Tree) -> Callers {
             true => drop(files.insert(file.into())),
             // A macro or an inline function fires it.
             false => {
+                let twin = Path::new(file).with_extension("c");
+                let has_twin = source.join(&twin).exists();
+                files.extend(has_twin.then(|| twin.display().to_string()));
                 let found = includers.get(file.rsplit('/').next().unwrap());
                 let is_near = |it: &&String| {
                     file.contains("include/")
