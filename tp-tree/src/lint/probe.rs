@@ -56,7 +56,7 @@ impl Linter<'_> {
         let code = match &probes.all[index] {
             Ok(code) => code,
             Err(why) => {
-                let message = format!("this was not checked, because it is {why}");
+                let message = format!("this was not checked, because it has {why}");
                 let at = (ASSIGN, &[ASSIGN][..]);
                 return self.report_as(
                     Level::Warning,
@@ -153,9 +153,8 @@ impl Linter<'_> {
                     None => (level, ASSIGN, vec![ASSIGN], help),
                 }
             }
-            Fault::Loss(field, loss, value, widths) => {
-                let (level, help) =
-                    of_loss(*loss, *widths, is_often_large(name(field), text(value)));
+            Fault::Loss(field, loss, value, from) => {
+                let (level, help) = of_loss(*loss, *from, is_often_large(name(field), text(value)));
                 (level, ASSIGN, vec!["->", name(field)], help)
             }
             Fault::Hazard { helper, is_sizing } => {
@@ -198,7 +197,7 @@ fn of_copy(copied: Copied) -> (Level, &'static str) {
     }
 }
 
-fn of_loss(loss: Loss, [from, _]: [Width; 2], is_often_large: bool) -> (Level, &'static str) {
+fn of_loss(loss: Loss, from: Width, is_often_large: bool) -> (Level, &'static str) {
     let convert = "convert its byte order, or declare the field with `__field_struct` and the \
                    source's type";
     let widen = "widen the field, or cast the value to show that this is meant";

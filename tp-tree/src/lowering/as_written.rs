@@ -125,7 +125,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn value_as_written(&mut self, expr: &Expr) -> Said<Id> {
         let id = match expr {
             Expr::Name(name) if name == "__entry" => self.ir.add(raw(Type::Void), Compute::Entry),
-            Expr::Prefix(op, place) if op == "&" && self.is_own(place) => self.lend(place),
+            Expr::Prefix(op, place) if op == "&" && self.variable_of(place).is_some() => {
+                self.lend(place)
+            }
             Expr::Binary(op, place, value) if is_assignment(op) => self.store(op, place, value)?,
             Expr::Call(name, arguments) if name == "__get_dynamic_array_len" => {
                 let field =
@@ -173,10 +175,6 @@ impl<'a> Lowering<'a> {
     pub(super) fn variable_of(&self, place: &Expr) -> Option<String> {
         let is_variable = matches!(place, Expr::Name(_) | Expr::Member(..));
         Some(place.to_string()).filter(|it| is_variable && self.state.variables.contains_key(it))
-    }
-
-    fn is_own(&self, place: &Expr) -> bool {
-        self.variable_of(place).is_some()
     }
 
     fn type_as_written(&self, expr: &Expr) -> Type {

@@ -117,8 +117,8 @@ pub enum Fault {
     Unclamped(usize, u32),
     /// With the call that makes it.
     Copy(usize, Copied, Id),
-    /// A value that loses something in its field, with the widths of the two.
-    Loss(usize, Loss, Id, [Width; 2]),
+    /// A value that loses something in its field, and its width.
+    Loss(usize, Loss, Id, Width),
     /// The call of that helper.
     Hazard {
         helper: String,

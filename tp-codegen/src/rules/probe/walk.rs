@@ -265,7 +265,7 @@ impl Walk<'_> {
         };
         self.report(
             loss.rule(),
-            Fault::Loss(field, loss, value, widths),
+            Fault::Loss(field, loss, value, widths[0]),
             message,
         );
     }
