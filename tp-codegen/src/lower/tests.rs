@@ -55,6 +55,12 @@ fn a_value_with_one_use_needs_no_variable() {
 }
 
 #[test]
+fn a_literal_keeps_its_type_for_a_helper_that_may_be_a_macro() {
+    assert_gives("Entry { a: some_macro(8) }", "some_macro(8U)");
+    assert_gives("Entry { a: pair(x, 8) }", "pair(x, 8)");
+}
+
+#[test]
 fn a_pointer_is_cast_to_its_field_s_c_type_only_if_it_has_another() {
     for (spelling, value) in [
         ("struct item *", "(struct item *)p"),

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! The header's comments and conditions, each beside what it was written for.
 
-use crate::c::tokens::{Class, Token};
+use std::collections::BTreeSet;
+
+use super::rest::made_of;
+use crate::c::tokens::{words, Class, Token};
 use crate::handwritten::{Chunk, Handwritten, Role, Tracepoint};
 
 /// A comment's lines, each after `marker`.
@@ -171,32 +174,42 @@ pub(super) fn resolved_conditions(header: &Handwritten) -> Vec<usize> {
                         .any(|(_, condition)| condition.contains("CONFIG_"))
             }
         };
-        let opening = chunks[..index].iter().rev().find(|open| {
-            matches!(&open.role, Role::Directive(name, _) if name.starts_with("if"))
-                && open.conditions.len() == chunk.conditions.len()
-        });
-        lines.extend(
-            opening
-                .filter(|_| is_lost && !chunk.conditions.is_empty())
-                .map(|open| *open.lines.start()),
-        );
+        lines.extend(opening(chunks, index).filter(|_| is_lost));
     }
     lines.sort_unstable();
     lines.dedup();
     lines
 }
 
-/// Those inside the events and classes `names`.
-pub(super) fn resolved_within(header: &Handwritten, names: &[String]) -> Vec<usize> {
-    let is_named = |it: &&Tracepoint| it.names().any(|own| names.iter().any(|name| name == own));
-    let chunks = header
-        .tracepoints
-        .iter()
-        .filter(is_named)
-        .filter_map(|it| it.chunk);
-    chunks
-        .flat_map(|index| conditions_inside(&header.text.chunks[index]))
-        .collect()
+/// Those inside `tracepoints` and their events, and those around the macros that these use.
+pub(super) fn resolved_within(header: &Handwritten, tracepoints: &[&Tracepoint]) -> Vec<usize> {
+    let (chunks, mut lines) = (&header.text.chunks, BTreeSet::new());
+    let events = tracepoints.iter().flat_map(|it| &it.events);
+    let own = tracepoints.iter().map(|it| it.chunk);
+    for own in own.chain(events.map(|it| it.chunk)).flatten() {
+        let own = &chunks[own];
+        let used = made_of(words(&own.text).collect(), chunks);
+        let is_lost = |(_, chunk): &(usize, &Chunk)| {
+            let mut conditions = chunk.conditions.iter();
+            chunk.defines().is_some_and(|name| used.contains(name))
+                && conditions.any(|it| it.1.contains("CONFIG_") && !own.conditions.contains(it))
+        };
+        let lost = chunks.iter().enumerate().filter(is_lost);
+        lines.extend(lost.filter_map(|(index, _)| opening(chunks, index)));
+        lines.extend(conditions_inside(own));
+    }
+    Vec::from_iter(lines)
+}
+
+/// The line of the innermost `#if` around a chunk.
+fn opening(chunks: &[Chunk], index: usize) -> Option<usize> {
+    let depth = chunks[index].conditions.len();
+    let opens = |it: &&Chunk| {
+        matches!(&it.role, Role::Directive(name, _) if name.starts_with("if"))
+            && it.conditions.len() == depth
+    };
+    let found = chunks[..index].iter().rfind(opens).filter(|_| depth > 0);
+    found.map(|it| *it.lines.start())
 }
 
 fn conditions_inside(invocation: &Chunk) -> impl Iterator<Item = usize> + '_ {

@@ -39,12 +39,12 @@ pub(super) fn taking_over(
     }
     let takes_over = chosen.iter().map(|it| it.name.clone()).collect();
     let mut draft = Draft::new(header, linux, Some(takes_over));
-    for tracepoint in chosen {
+    for tracepoint in &chosen {
         let added = draft.add(tracepoint);
         added
             .map_err(|why| format!("`{}` cannot be imported, because of {why}", tracepoint.name))?;
     }
-    draft.imported.resolved_conditions = super::comments::resolved_within(header, names);
+    draft.imported.resolved_conditions = super::comments::resolved_within(header, &chosen);
     draft.finish()
 }
 

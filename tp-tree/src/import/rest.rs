@@ -93,6 +93,16 @@ fn closure<'a>(
     }
 }
 
+/// `names`, and the words of the header's macros that they lead to.
+pub(super) fn made_of<'a>(names: BTreeSet<&'a str>, chunks: &'a [Chunk]) -> BTreeSet<&'a str> {
+    closure(names, chunks, |name, chunk, known| {
+        match known.contains(name) {
+            true => words(&chunk.text).collect(),
+            false => Vec::new(),
+        }
+    })
+}
+
 /// The text of the file that instantiates it, which may use a table of its events too.
 fn includer(header: &Handwritten) -> String {
     let mut folders = header.file.ancestors();
@@ -105,15 +115,7 @@ fn includer(header: &Handwritten) -> String {
 
 pub(super) fn rest(header: &Handwritten) -> Rest {
     let chunks = &header.text.chunks;
-    let made_of = |names| {
-        closure(names, chunks, |name, chunk, known| {
-            if known.contains(name) {
-                words(&chunk.text).collect()
-            } else {
-                Vec::new()
-            }
-        })
-    };
+    let made_of = |names| made_of(names, chunks);
     let tracing = closure(trace_macros().collect(), chunks, |name, chunk, known| {
         Vec::from_iter(
             words(&chunk.text)

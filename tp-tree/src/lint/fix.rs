@@ -40,7 +40,8 @@ pub(super) fn fixed(header: &Handwritten, unexported: &[(String, usize)]) -> Opt
         }
     }
     edits.sort_by_key(|(range, _)| range.start);
-    edits.dedup();
+    // An edit inside another is part of that one's text.
+    edits.dedup_by(|next, last| next == last || next.0.start < last.0.end);
     let (source, mut text, mut at) = (&header.text.source, String::new(), 0);
     for (range, new) in &edits {
         text.extend([&source[at..range.start], new]);
@@ -201,6 +202,7 @@ fn hex_dumps(header: &Handwritten, tracepoint: &Tracepoint, format: &[Token]) ->
                     .facts
                     .of(tracepoint, spell(len))
                     .and_then(|it| it.value);
+                let bytes = &bytes[usize::from(bytes.first()?.is("&"))..];
                 if matches!(value, Some(1..=64)) && is_array(tracepoint, bytes) {
                     let (start, both) = (
                         piece.range.start + at,

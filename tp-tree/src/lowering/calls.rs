@@ -14,9 +14,9 @@ use crate::c::{byte_swap, is_assignment, CType, Expr, Kind};
 use crate::handwritten::field_of;
 use crate::rust::free_name;
 
-/// How often `code` assigns to something whose last word is `name`. With `is_copy`, a definition
-/// has only its value, so taking its address counts too.
-fn writes(code: &[Token], name: &str, is_copy: bool) -> usize {
+/// Where `code` assigns to something whose last word is `name`. With `is_copy`, a definition has
+/// only its value, so taking its address counts too.
+pub(super) fn writes(code: &[Token], name: &str, is_copy: bool) -> Vec<usize> {
     let is_write = |at: &usize| {
         let is_step = |token: &Token| token.is("++") || token.is("--");
         let after = code[at + 1..].iter().find(|it| !it.is(")"));
@@ -34,7 +34,7 @@ fn writes(code: &[Token], name: &str, is_copy: bool) -> usize {
     (0..code.len())
         .filter(|at| code[*at].is(name))
         .filter(is_write)
-        .count()
+        .collect()
 }
 
 impl Lowering<'_> {
@@ -160,7 +160,8 @@ impl Lowering<'_> {
             _ => return false,
         };
         let written = self.tracepoint.assign.as_deref().unwrap_or_default();
-        writes(&self.tracepoint.expanded_assign, name, is_copy) > writes(written, name, is_copy)
+        let count = |code| writes(code, name, is_copy).len();
+        count(&self.tracepoint.expanded_assign) > count(written)
     }
 
     pub fn helper(&mut self, name: &str, arguments: &[Expr], returns: Option<Type>) -> Said<Id> {

@@ -7,7 +7,7 @@ use tp_codegen::ir::{Compute, Id, Name, Place};
 use tp_codegen::model::probe::BinaryOp;
 use tp_codegen::model::{FieldType, Int, Scalar, Type};
 
-use super::conversions::{integer, is_pointer, is_text, raw, NULL_TEXT};
+use super::conversions::{integer, is_pointer, raw, text_room, NULL_TEXT};
 use super::{type_of_field, Lowering, Said};
 use crate::c::Expr;
 use crate::handwritten::{field_of, Field, Storage};
@@ -190,7 +190,13 @@ impl<'a> Lowering<'a> {
                 Ok(Content::Text(text, None))
             }
             ("__assign_str" | "__assign_str_len", [Some(source), Some(len)], _) if !is_vstring => {
-                let text = self.each_branch(source, &|this, id| Ok(this.text_or(id, NULL_TEXT)))?;
+                // A fortified `strnlen` would stop the kernel, where the C's `memcpy` reads on.
+                let text = self.each_branch(source, &|this, id| match text_room(
+                    &this.ir[this.bare(id)].ty,
+                ) {
+                    Some(1) => Err(format!("`{source}`, which is longer than its array")),
+                    _ => Ok(this.text_or(id, NULL_TEXT)),
+                })?;
                 let len = self.value(len)?;
                 Ok(Content::Text(
                     text,
@@ -250,13 +256,7 @@ impl<'a> Lowering<'a> {
             ("strscpy" | "strscpy_pad" | "strlcpy", [source, len @ ..])
                 if size.is_some() && is_all(len) && ty.element().storage().is_char() =>
             {
-                let text = self.each_branch(source, &|this, id| match this.ir[id].ty {
-                    // It stops at the array's end, where the C would read on.
-                    Type::Ref { .. } if is_text(&this.ir[id].ty) => {
-                        Ok(this.ir.add(Type::CStr, Compute::Cast(id)))
-                    }
-                    _ => Ok(this.text_or(id, "")),
-                })?;
+                let text = self.each_branch(source, &|this, id| Ok(this.text_or(id, "")))?;
                 return Ok(Content::Text(text, None));
             }
             _ if ty.is_dynamic() => return Err(format!("filling `{field}` with `{name}`")),

@@ -39,6 +39,14 @@ pub(super) fn is_text(ty: &Type) -> bool {
     }
 }
 
+/// The length of an array of `char`. An array of one at a struct's end stands for more.
+pub(super) fn text_room(ty: &Type) -> Option<u32> {
+    match ty {
+        Type::Ref { target, .. } => target.char_array_len(),
+        _ => None,
+    }
+}
+
 /// What a pointer or an array leads to.
 pub(super) fn pointee(ty: &Type) -> Type {
     match ty {
@@ -236,7 +244,7 @@ impl Lowering<'_> {
         match (&self.ir[start].ty, &self.ir[start].compute) {
             (Type::CStr | Type::Option(_), _) => start,
             (ty, Compute::First(member @ Place::Member { .. }))
-                if is_same(&pointee(ty), &integer(Int::CHAR)) =>
+                if is_same(&pointee(ty), &integer(Int::CHAR)) && text_room(ty) != Some(1) =>
             {
                 self.ir.add(Type::CStr, Compute::First(member.clone()))
             }
@@ -257,8 +265,12 @@ impl Lowering<'_> {
         }
     }
 
-    /// The same, with `absent` for NULL.
+    /// Text that may fill all of its array, with `absent` for NULL.
     pub fn text_or(&mut self, id: Id, absent: &str) -> Id {
+        let start = self.bare(id);
+        if text_room(&self.ir[start].ty) > Some(1) {
+            return self.ir.add(Type::CStr, Compute::Cast(start));
+        }
         let text = self.terminated(id);
         if self.ir[text].ty == Type::CStr {
             return text;

@@ -8,8 +8,11 @@ use tp_codegen::model::{Int, Scalar, Type, Width};
 use super::control::null_test;
 use super::conversions::{is_pointer, raw};
 use super::{Lowering, Said, MOST_VALUES};
-use crate::c::{is_assignment, is_comparison, CType, Expr, Kind};
+use crate::c::{byte_swap, is_assignment, is_comparison, CType, Expr, Kind};
 use crate::handwritten::field_of;
+
+/// The macros whose result depends on nothing but their arguments.
+const SAME_EVERYWHERE: [&str; 6] = ["BIT", "BIT_ULL", "GENMASK", "GENMASK_ULL", "max", "min"];
 
 fn operator(symbol: &str) -> Option<BinaryOp> {
     use BinaryOp::*;
@@ -84,6 +87,10 @@ impl Lowering<'_> {
             (Expr::Binary(op, left, right), _) => self.binary(op, left, right, expr),
             (Expr::Prefix(op, operand), _) => self.prefix(op, operand, expr),
             (Expr::Cast(name, inner), _) => self.cast_of(inner, self.type_named(name)?),
+            // Its number is another where the bytes are in the other order.
+            (Expr::Call(name, arguments), _) if byte_swap(name).is_some() && !self.in_format() => {
+                self.call(name, arguments, expr)
+            }
             (_, Some((value, int))) => Ok(self.resolve(expr, value, int)),
             (Expr::Text(text), _) => Ok(self.ir.add(Type::CStr, Compute::Text(unescaped(text)?))),
             (Expr::Member(..) | Expr::Index(..), _) => self.read(expr),
@@ -129,20 +136,24 @@ impl Lowering<'_> {
             Expr::Call(name, arguments) if name == "sizeof" => {
                 let ty = match &arguments[..] {
                     [Expr::Type(name)] => self.type_named(name).ok(),
+                    // `verify` checks the size of a field.
+                    [field] if field_of(field).is_some() && self.is_array(field) => None,
                     [other] => self.answer(other).ok().map(|it| &it.ty),
                     _ => None,
                 };
-                ty.is_some_and(|ty| match ty.storage() {
-                    Some(int) => int.width == Width::Word,
-                    None => !matches!(ty.kind, Kind::Array(..)),
-                })
+                ty.is_some_and(|ty| ty.storage().is_none_or(|int| int.width == Width::Word))
             }
-            Expr::Call(name, _) => name.contains("offsetof"),
+            Expr::Call(name, _) => !SAME_EVERYWHERE.contains(&&**name),
             other => self.is_named_constant(other),
         };
         if expr.parts().into_iter().any(may_vary) {
             self.code.resolved.push(expr.to_string());
         }
+    }
+
+    fn is_array(&self, expr: &Expr) -> bool {
+        self.answer(expr)
+            .is_ok_and(|it| matches!(it.ty.kind, Kind::Array(..)))
     }
 
     /// gcc computes in a bitfield's own width if that is over 32 bits, and clang in 64 bits.
@@ -249,7 +260,10 @@ impl Lowering<'_> {
                 };
                 // A view's constant is cast without `__force`, which sparse would report.
                 let constant = match answer.is_restricted {
-                    true => self.ir.literal(value, own),
+                    true => {
+                        self.note_resolved(expr);
+                        self.ir.literal(value, own)
+                    }
                     false => self.ir.constant(Scalar::Int(own), name, Some(value)),
                 };
                 Ok(self.as_integer(constant, int))
@@ -395,12 +409,14 @@ impl Lowering<'_> {
             true => Int::USIZE,
             false => self.answer(&sum)?.ty.storage().ok_or(symbol)?,
         };
-        // Nothing needs widening to meet a literal that fits.
+        // Nothing needs widening to meet a literal that fits, or a swap of its own width.
         let own = self.ir[a].int();
         let fits = self.ir[b]
             .literal()
             .is_some_and(|it| own.range().contains(&it));
-        let int = if fits && (common.signed || !own.signed) {
+        let is_swap =
+            matches!(self.ir[b].compute, Compute::FromHost(..)) && self.ir[b].int() == own;
+        let int = if (fits || is_swap) && (common.signed || !own.signed) {
             own
         } else {
             common

@@ -5,9 +5,11 @@ use tp_c::string_choice;
 use tp_codegen::ir::{Compute, Id};
 use tp_codegen::model::{FieldType, Int, Scalar, Type, UuidKind, Width};
 
+use super::calls::writes;
 use super::expr::unescaped;
 use super::fields::{followed_by, printed_field};
 use super::{type_of_field, Code, Lowering, Recorded, Said, Tables};
+use crate::c::tokens::words;
 use crate::c::{Expr, Stmt};
 use crate::handwritten::{self, field_of, Conversion, Handwritten, Printk, Table, Tracepoint};
 use crate::rust::Spec;
@@ -297,22 +299,26 @@ impl Lowering<'_> {
 
     /// Whether `len` is a field that holds `count`, the number of elements that are reserved.
     fn is_recorded_count(&self, len: &Expr, count: &Expr) -> bool {
-        let assigned = |statement: &'_ Stmt| match statement {
-            Stmt::Run(Expr::Binary(op, place, value)) if **place == *len => {
-                Some(op == "=" && **value == *count)
-            }
-            _ => None,
+        let records_it = |statement: &Stmt| {
+            matches!(statement, Stmt::Run(Expr::Binary(op, place, value))
+                if op == "=" && **place == *len && **value == *count)
         };
-        let statements = &self.tracepoint.statements;
-        let width = |expr| Some(self.answer(expr).ok()?.ty.storage()?.width.min(Width::W16));
-        field_of(len).is_some()
-            && width(len) >= width(count)
-            && statements.iter().any(|it| assigned(it) == Some(true))
-            && Stmt::all(statements)
+        let code = &self.tracepoint.expanded_assign;
+        let is_in_record =
+            |at: &usize| matches!(&code[..*at], [.., entry, _] if entry.is("__entry"));
+        let is_set_once = |field| {
+            writes(code, field, true)
                 .into_iter()
-                .filter_map(assigned)
+                .filter(is_in_record)
                 .count()
                 == 1
+        };
+        let is_unchanged = |word| writes(code, word, true).iter().all(is_in_record);
+        let width = |expr| Some(self.answer(expr).ok()?.ty.storage()?.width.min(Width::W16));
+        field_of(len).is_some_and(is_set_once)
+            && width(len) >= width(count)
+            && self.tracepoint.statements.iter().any(records_it)
+            && words(&count.to_string()).all(is_unchanged)
     }
 
     fn integer(

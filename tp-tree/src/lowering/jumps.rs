@@ -20,6 +20,13 @@ const MOST_CASES: usize = 256;
 const MOST_ROUNDS: usize = 64;
 
 const ANY_JUMP: [&str; 4] = ["break", "continue", "goto", "return"];
+const NEVER_RETURN: [&str; 5] = [
+    "BUG",
+    "BUILD_BUG",
+    "__builtin_unreachable",
+    "panic",
+    "unreachable",
+];
 
 /// The classes of `guard()`, by how their names start, and a function that each calls.
 const GUARDS: [(&str, &str); 6] = [
@@ -31,6 +38,15 @@ const GUARDS: [(&str, &str); 6] = [
     ("write_lock", "write_lock"),
 ];
 
+/// A `goto`, or a call that never returns.
+fn goes_elsewhere(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Jump(keyword) => keyword == "goto",
+        Stmt::Run(Expr::Call(name, _)) => NEVER_RETURN.contains(&&**name),
+        _ => false,
+    }
+}
+
 /// How many of the jumps of these kinds leave `code`.
 pub(super) fn exits(code: &[Stmt], kinds: &[&str]) -> usize {
     let inside = |code: &[Stmt], caught: &[&str]| {
@@ -38,6 +54,7 @@ pub(super) fn exits(code: &[Stmt], kinds: &[&str]) -> usize {
         exits(code, &Vec::from_iter(passing))
     };
     let count = |statement: &Stmt| match statement {
+        _ if goes_elsewhere(statement) => usize::from(kinds.contains(&"goto")),
         Stmt::Jump(keyword) => usize::from(kinds.contains(&&**keyword)),
         Stmt::If(_, then, otherwise) => exits(then, kinds) + exits(otherwise, kinds),
         Stmt::Switch(_, arms, _) => arms.iter().map(|arm| inside(arm, &["break"])).sum(),
@@ -69,6 +86,12 @@ impl Lowering<'_> {
             // What follows belongs to those of its paths that do not leave.
             let takes_rest = nests && self.ir.size() < MOST_REPEATED && may_leave(statement);
             match statement {
+                // This path is not followed, and is taken to be right.
+                _ if goes_elsewhere(statement) => {
+                    let rest = self.unknown(Vec::new());
+                    self.ir.push(Step::FillRest(rest));
+                    break;
+                }
                 Stmt::If(test, then, otherwise) if takes_rest => {
                     return self.either_way(
                         test,
@@ -96,11 +119,6 @@ impl Lowering<'_> {
                     }
                 }
                 Stmt::Loop(head, body) => self.repeat(head, body)?,
-                // Where it leads is not known, so this path is taken to be right.
-                Stmt::Jump(keyword) if keyword == "goto" => {
-                    let rest = self.unknown(Vec::new());
-                    self.ir.push(Step::FillRest(rest));
-                }
                 Stmt::Jump(_) => break,
                 Stmt::Unread(_, names) => self.unread(names)?,
             }

@@ -70,6 +70,7 @@ impl Probe {
                     .char_array_len()
                     > Some(0)
             }
+            Compute::Cast(array) => conversions::text_room(&program[*array].ty).is_some(),
             other => matches!(other, Compute::Text(_)),
         };
         let is_bounded = program.body.iter().any(|stmt| match stmt {

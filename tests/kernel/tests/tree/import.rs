@@ -82,7 +82,7 @@ fn loads_lengths_pragmas_and_declarations_stay_as_they_are() {
     });
     assert!(places.is_sorted(), "{header}");
     assert!(
-        run.stderr.starts_with("3 of 9 events need no raw C."),
+        run.stderr.starts_with("5 of 13 events need no raw C."),
         "{}",
         run.stderr
     );
@@ -98,6 +98,7 @@ fn what_a_definition_would_change_stays_as_c_or_is_reported() {
     let header = tpgen::generate::headers(&definitions).remove(0).text;
     for kept in [
         "PAGE_SHIFT",
+        "cpu_to_be16(0x800)",
         "#define show_fragile_state(x)",
         "__field_ext(int, cpu, FILTER_CPU)",
         "__dynamic_array(u8, bytes, n)",
@@ -109,9 +110,24 @@ fn what_a_definition_would_change_stays_as_c_or_is_reported() {
     }
     assert!(!header.contains("IS_ENABLED"), "{header}");
     let count = |key: &str| imported[key].as_array().unwrap().len();
-    assert_eq!((count("events"), count("resolved_conditions")), (8, 2));
+    assert_eq!((count("events"), count("resolved_conditions")), (10, 3));
     assert_eq!(
         imported["resolved_constants"],
-        serde_json::json!(["sizeof(struct page)"])
+        serde_json::json!(["FRAGILE_ARP", "sizeof(struct page)"])
     );
+}
+
+#[test]
+fn taking_over_an_event_reports_the_condition_around_its_wrapper_macro() {
+    let data = repository().join("tests/kernel/tests/tree/data");
+    let resolved = |event: &str| {
+        let command = format!("import --json fragile.h --event {event}");
+        against(&Tree::prepared("7.3"), &data, &command).json()[0]["resolved_conditions"].take()
+    };
+    let text = read(data.join("fragile.h"));
+    let above = text
+        .lines()
+        .position(|it| it.starts_with("#define FRAGILE_EVENT"));
+    assert_eq!(resolved("fragile_wrapped"), serde_json::json!([above]));
+    assert_eq!(resolved("fragile_order"), serde_json::json!([]));
 }

@@ -113,6 +113,21 @@ fn fix_exports_a_name_under_the_condition_of_its_row() {
 }
 
 #[test]
+fn fix_mends_two_mistakes_in_one_argument_at_once() {
+    let (tree, folder) = (Tree::prepared("7.3"), scratch("fix-dump"));
+    let text = read(data().join("mendable.h"))
+        .replace("__field(__be16, port)", "__array(u8, port, 2)")
+        .replace("__entry->port = port", "memcpy(__entry->port, &port, 2)")
+        .replace("port=%u", "port=%*ph")
+        .replace("be16_to_cpu(__entry->port)", "2, &__entry->port");
+    write(folder.join("mendable.h"), text);
+    let run = against(&tree, &folder, "check mendable.h --fix");
+    let fixed = read(folder.join("mendable.h"));
+    let wanted = r#""port=%s %s", __print_hex(__entry->port, 2),"#;
+    assert!(run.status == 0 && fixed.contains(wanted), "{fixed}{run:#?}");
+}
+
+#[test]
 fn a_comment_in_latin_1_changes_no_finding_and_is_never_rewritten() {
     let (tree, folder) = (Tree::prepared("7.3"), scratch("latin-1"));
     let helper = b"#ifndef _ONCE\n#define _ONCE\nstatic inline int way(int x)\n{\n\t/* Andr\xe9 */\n\treturn x;\n}\n#endif\n";

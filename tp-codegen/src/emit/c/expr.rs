@@ -174,8 +174,20 @@ impl Exprs<'_> {
                 self.exact(&operands[0]).text
             )),
             Op::Builtin(name) => self.call(name, None, operands),
-            Op::Call(name) => self.call(name, None, operands),
+            Op::Call(name) => self.helper(name, operands),
         }
+    }
+
+    /// One with no prototype may be a macro, which computes in the types of its arguments.
+    fn helper(self, name: &str, arguments: &[Expr]) -> Code {
+        let mut helpers = self.system.views.helpers.iter();
+        let is_function = helpers.any(|it| it.name == name && it.prototype.is_some());
+        let arguments = arguments.iter().map(|argument| match argument.op {
+            Op::Int(..) if is_function => self.text(argument, Use::Assigned),
+            Op::Constant(..) => self.text(argument, Use::Assigned),
+            _ => self.text(argument, Use::Exact),
+        });
+        Code::atom(format!("{name}({})", Vec::from_iter(arguments).join(", ")))
     }
 
     fn is_small(self, expr: &Expr) -> bool {

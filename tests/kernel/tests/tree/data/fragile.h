@@ -13,6 +13,7 @@ const char *fragile_name(struct task_struct *task);
 const char __rcu *fragile_shared_name(struct task_struct *task);
 extern typeof(fragile_shared_name) fragile_shared_name;
 
+#define FRAGILE_ARP htons(0x0806)
 #define show_fragile_state(x) __print_symbolic(x, { 1, "up" })
 
 TRACE_EVENT(fragile_sizes,
@@ -119,6 +120,38 @@ TRACE_EVENT(fragile_shared,
 		__assign_str(name);
 	),
 	TP_printk("%s", __get_str(name))
+);
+
+TRACE_EVENT(fragile_order,
+	TP_PROTO(__be16 protocol),
+	TP_ARGS(protocol),
+	TP_STRUCT__entry(
+		__field(bool, is_ip)
+		__field(bool, is_arp)
+	),
+	TP_fast_assign(
+		__entry->is_ip = protocol == htons(0x0800);
+		__entry->is_arp = protocol == FRAGILE_ARP;
+	),
+	TP_printk("%d %d", __entry->is_ip, __entry->is_arp)
+);
+
+#ifdef CONFIG_TRACING
+#define FRAGILE_EVENT TRACE_EVENT
+#else
+#define FRAGILE_EVENT TRACE_EVENT_NOP
+#endif
+
+FRAGILE_EVENT(fragile_wrapped,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(
+		__field(u32, x)
+	),
+	TP_fast_assign(
+		__entry->x = x;
+	),
+	TP_printk("%u", __entry->x)
 );
 
 #endif

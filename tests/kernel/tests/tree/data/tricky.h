@@ -13,6 +13,14 @@
 #define _TRICKY_HELPERS
 static u32 tricky_count;
 
+/* The name has no NUL, and the tail is longer than it says. */
+struct tricky_label {
+	char name[4];
+	char tail[1];
+};
+
+static const struct tricky_label *tricky_label __used = (const void *)"name and a tail";
+
 static inline u32 tricky_next(void)
 {
 	return ++tricky_count;
@@ -202,6 +210,53 @@ TRACE_EVENT(tricky_copies,
 		memcpy(__get_dynamic_array(roomy), bytes, __get_dynamic_array_len(exact));
 	),
 	TP_printk("%s", __print_hex(__get_dynamic_array(exact), __get_dynamic_array_len(exact)))
+);
+
+TRACE_EVENT(tricky_texts,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(
+		__string_len(whole, tricky_label->name, 4)
+		__string_len(part, tricky_label->name, x % 5)
+		__string(chosen, x & 1 ? tricky_label->tail : "")
+	),
+	TP_fast_assign(
+		__assign_str(whole);
+		__assign_str(part);
+		__assign_str(chosen);
+	),
+	TP_printk("%s|%s|%s|", __get_str(whole), __get_str(part), __get_str(chosen))
+);
+
+TRACE_EVENT(tricky_tail,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(__string_len(tail, tricky_label->tail, x % 9)),
+	TP_fast_assign(__assign_str(tail);),
+	TP_printk("%s|", __get_str(tail))
+);
+
+TRACE_EVENT(tricky_macros,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(__field(u64, ns) __field(u64, end)),
+	TP_fast_assign(
+		__entry->ns = mult_frac(x + 96000000, 1000000ULL, 19200);
+		__entry->end = roundup(~x, 4096ULL);
+	),
+	TP_printk("%llu %llu", __entry->ns, __entry->end)
+);
+
+TRACE_EVENT(tricky_shortened,
+	TP_PROTO(const u8 *bytes, int n),
+	TP_ARGS(bytes, n),
+	TP_STRUCT__entry(__field(int, n) __dynamic_array(u8, bytes, n)),
+	TP_fast_assign(
+		memcpy(__get_dynamic_array(bytes), bytes, n);
+		n /= 2;
+		__entry->n = n;
+	),
+	TP_printk("%s|", __print_hex(__get_dynamic_array(bytes), __entry->n))
 );
 
 #endif

@@ -136,6 +136,25 @@ TRACE_EVENT(paths_common_forms_ok,
 		  __print_hex(__get_dynamic_array(key), __get_dynamic_array_len(key)))
 );
 
+TRACE_EVENT(paths_dead_ends_ok,
+	TP_PROTO(struct inode *inode, int kind),
+	TP_ARGS(inode, kind),
+	TP_STRUCT__entry(__field(u32, size) __field(u32, mode)),
+	TP_fast_assign(
+		if (!inode)
+			BUG();
+		__entry->mode = inode->i_mode;
+		switch (kind) {
+		case 1:
+			__entry->size = 4;
+			break;
+		default:
+			unreachable();
+		}
+	),
+	TP_printk("%u %u", __entry->size, __entry->mode)
+);
+
 TRACE_EVENT(paths_wide,
 	TP_PROTO(u64 bytes),
 	TP_ARGS(bytes),
