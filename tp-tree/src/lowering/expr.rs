@@ -62,10 +62,8 @@ impl Lowering<'_> {
         if let Some(field) = field_of(expr) {
             return self.field_value(field, expr);
         }
-        let constant = self
-            .answer(expr)
-            .ok()
-            .and_then(|it| it.value.zip(it.ty.storage()));
+        let storage = self.answer(expr).ok().and_then(|it| it.ty.storage());
+        let constant = self.constant(expr).zip(storage);
         let constant = constant.filter(|_| !tests_configuration(expr));
         // A constant keeps its names, unless the checker would compute it in another way.
         let keeps_names = |op: &str| ["|", "&", "~"].contains(&op) && !self.in_format();

@@ -25,7 +25,7 @@ use tp_codegen::ir::{Argument, Builder, Compute, Fill, Id, Place, Program, Stmt}
 use tp_codegen::model::{FieldType, Scalar, Type};
 use tp_codegen::rules::probe::Note;
 
-use crate::c::{Answer, CType, Expr, Kind};
+use crate::c::{is_assignment, Answer, CType, Expr, Kind};
 use crate::handwritten::{Handwritten, Tracepoint};
 use crate::rust::type_of;
 pub(crate) use as_written::{as_written, AsWritten};
@@ -197,7 +197,22 @@ impl<'a> Lowering<'a> {
     }
 
     fn constant(&self, expr: &Expr) -> Option<i128> {
-        self.answer(expr).ok()?.value
+        self.answer(expr)
+            .ok()?
+            .value
+            .filter(|_| !self.may_act(expr))
+    }
+
+    /// clang gives `(n++, 1)` and `f() && 0` a value too.
+    fn may_act(&self, expr: &Expr) -> bool {
+        let acts = match expr {
+            Expr::Call(name, _) if name == "sizeof" => return false,
+            Expr::Call(..) => self.answer(expr).is_ok_and(|it| it.value.is_none()),
+            Expr::Binary(op, ..) => is_assignment(op) || op == ",",
+            Expr::Prefix(op, _) => op == "++" || op == "--",
+            other => matches!(other, Expr::Postfix(..) | Expr::Block(_)),
+        };
+        acts || expr.operands().into_iter().any(|it| self.may_act(it))
     }
 
     fn type_named(&self, name: &str) -> Said<&'a CType> {

@@ -5,7 +5,7 @@ use tp_codegen::ir::{Compute, Id, Place, Space};
 use tp_codegen::model::probe::BinaryOp;
 use tp_codegen::model::{Int, Scalar, Type, Width};
 
-use super::conversions::{is_mutable, is_pointer, is_same, pointee, raw};
+use super::conversions::{is_mutable, is_pointer, is_same, raw};
 use super::{rust_type, Lowering, Said};
 use crate::c::{Expr, Kind};
 use crate::rust::is_unwritable;
@@ -180,11 +180,25 @@ impl Lowering<'_> {
                     .ok_or("arithmetic on a pointer")?;
                 self.offset(op, a, b, &rust_type(target).unwrap_or(Type::Void))
             }
-            (BinaryOp::Sub, true, true) if size_of(&pointee(&left)) == Some(1) => {
+            (BinaryOp::Sub, true, true) if self.subtracts_bytes(expr) => {
                 let long = Int::new(Width::Word, true);
                 Ok(self.arithmetic(op, a, b, long))
             }
             _ => Err("arithmetic on a pointer".into()),
+        }
+    }
+
+    /// C's types decide, since a field that holds a pointer has none in the IR.
+    fn subtracts_bytes(&self, difference: &Expr) -> bool {
+        let first = difference.operands().into_iter().next();
+        match first
+            .and_then(|it| self.answer(it).ok())
+            .map(|it| &it.ty.kind)
+        {
+            Some(Kind::Pointer(target) | Kind::Array(target, _)) => {
+                target.size == 1 || target.kind == Kind::Void
+            }
+            _ => false,
         }
     }
 

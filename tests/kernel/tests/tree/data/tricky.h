@@ -236,6 +236,39 @@ TRACE_EVENT(tricky_tail,
 	TP_printk("%s|", __get_str(tail))
 );
 
+TRACE_EVENT(tricky_foregone,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(__field(u32, x) __field(u32, never)),
+	TP_fast_assign(
+		__entry->x = 0;
+		__entry->never = (__entry->x = x) && 0;
+	),
+	TP_printk("%u %u", __entry->x, __entry->never)
+);
+
+TRACE_EVENT(tricky_comma,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(__field(u32, one) __field(u32, x)),
+	TP_fast_assign(
+		__entry->one = (x++, 1);
+		__entry->x = x;
+	),
+	TP_printk("%u %u", __entry->one, __entry->x)
+);
+
+TRACE_EVENT(tricky_distance,
+	TP_PROTO(const u32 *first, const u32 *last),
+	TP_ARGS(first, last),
+	TP_STRUCT__entry(__field(const u32 *, first) __field(const u32 *, last)),
+	TP_fast_assign(
+		__entry->first = first;
+		__entry->last = last;
+	),
+	TP_printk("%ld", (long)(__entry->last - __entry->first))
+);
+
 TRACE_EVENT(tricky_macros,
 	TP_PROTO(u32 x),
 	TP_ARGS(x),
