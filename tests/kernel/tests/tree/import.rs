@@ -113,7 +113,7 @@ fn what_a_definition_would_change_stays_as_c_or_is_reported() {
     assert_eq!((count("events"), count("resolved_conditions")), (10, 3));
     assert_eq!(
         imported["resolved_constants"],
-        serde_json::json!(["FRAGILE_ARP", "sizeof(struct page)"])
+        serde_json::json!(["REQ_OP_WRITE", "sizeof(struct page)"])
     );
 }
 

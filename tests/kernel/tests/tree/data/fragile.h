@@ -6,6 +6,7 @@
 #if !defined(_FRAGILE_H) || defined(TRACE_HEADER_MULTI_READ)
 #define _FRAGILE_H
 
+#include <linux/blk_types.h>
 #include <linux/mm_types.h>
 #include <linux/tracepoint.h>
 
@@ -13,7 +14,6 @@ const char *fragile_name(struct task_struct *task);
 const char __rcu *fragile_shared_name(struct task_struct *task);
 extern typeof(fragile_shared_name) fragile_shared_name;
 
-#define FRAGILE_ARP htons(0x0806)
 #define show_fragile_state(x) __print_symbolic(x, { 1, "up" })
 
 TRACE_EVENT(fragile_sizes,
@@ -123,17 +123,17 @@ TRACE_EVENT(fragile_shared,
 );
 
 TRACE_EVENT(fragile_order,
-	TP_PROTO(__be16 protocol),
-	TP_ARGS(protocol),
+	TP_PROTO(__be16 protocol, enum req_op op),
+	TP_ARGS(protocol, op),
 	TP_STRUCT__entry(
 		__field(bool, is_ip)
-		__field(bool, is_arp)
+		__field(bool, is_write)
 	),
 	TP_fast_assign(
 		__entry->is_ip = protocol == htons(0x0800);
-		__entry->is_arp = protocol == FRAGILE_ARP;
+		__entry->is_write = op == REQ_OP_WRITE;
 	),
-	TP_printk("%d %d", __entry->is_ip, __entry->is_arp)
+	TP_printk("%d %d", __entry->is_ip, __entry->is_write)
 );
 
 #ifdef CONFIG_TRACING
