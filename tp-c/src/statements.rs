@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //! Tokens to [`Stmt`]s. One that does not parse leaves the others readable.
 
+use std::collections::BTreeSet;
+
 use super::parser::{Parsed, Parser};
 use super::syntax::{Expr, Stmt};
 use super::tokens::{group_len, spell, split_list, Class, Token};
@@ -19,16 +21,47 @@ fn simple_len(tokens: &[Token]) -> usize {
     len
 }
 
+fn declared(statement: &Stmt) -> Option<&str> {
+    match statement {
+        Stmt::Declare(_, name, _) => Some(name),
+        _ => None,
+    }
+}
+
+/// Takes from `ended` the names that `code` declares again, and the first other one that it uses.
+fn outliving(code: &[Stmt], ended: &mut BTreeSet<String>) -> Option<String> {
+    let code = Stmt::all(code);
+    for name in code.iter().copied().filter_map(declared) {
+        ended.remove(name);
+    }
+    let expressions = code.into_iter().flat_map(Stmt::expressions);
+    expressions
+        .flat_map(Expr::parts)
+        .find_map(|part| match part {
+            Expr::Name(name) => ended.take(name),
+            _ => None,
+        })
+}
+
 impl<'a> Parser<'a> {
     pub fn inside(&self, tokens: &'a [Token]) -> Parser<'a> {
         let depth = self.depth;
         Parser { tokens, depth }
     }
 
+    /// An inner block's statements become this one's, so a name that outlives its variable is marked.
     pub fn rest_of_block(&mut self) -> Vec<Stmt> {
-        let mut all = Vec::new();
-        while !self.tokens.is_empty() {
-            all.extend(self.statement());
+        let (mut all, mut ended) = (Vec::new(), BTreeSet::new());
+        while let Some(first) = self.tokens.first() {
+            let code = self.statement();
+            if let Some(name) = outliving(&code, &mut ended) {
+                let why = format!("`{name}`, which an earlier block declares too");
+                all.push(Stmt::Unread(why, Vec::new()));
+            }
+            if ["{", "(", "do", "for"].iter().any(|it| first.is(it)) {
+                ended.extend(code.iter().filter_map(declared).map(String::from));
+            }
+            all.extend(code);
         }
         all
     }

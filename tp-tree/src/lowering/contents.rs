@@ -7,6 +7,7 @@ use tp_codegen::ir::{Compute, Id, Name, Place};
 use tp_codegen::model::probe::BinaryOp;
 use tp_codegen::model::{FieldType, Int, Scalar, Type};
 
+use super::control::State;
 use super::conversions::{integer, is_pointer, raw, text_room, NULL_TEXT};
 use super::{type_of_field, Lowering, Said};
 use crate::c::Expr;
@@ -158,7 +159,15 @@ impl<'a> Lowering<'a> {
             ([Expr::Name(field), rest @ ..], _) if name.starts_with("__assign_") => {
                 (&**field, self.reserved(name, field, rest)?)
             }
-            (_, []) => return self.helper(name, arguments, None).map(drop),
+            (_, []) => {
+                self.helper(name, arguments, None)?;
+                // It is called for what it writes, which may be a pointer that was tested.
+                let State {
+                    tested, variables, ..
+                } = &mut self.state;
+                tested.retain(|(known, _)| variables.keys().any(|it| known.is_name(it)));
+                return Ok(());
+            }
             (_, [out]) => {
                 let field = target(out).map_or("", |(field, _)| field);
                 (field, self.handed(name, arguments, out, field)?)

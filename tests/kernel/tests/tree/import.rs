@@ -82,7 +82,7 @@ fn loads_lengths_pragmas_and_declarations_stay_as_they_are() {
     });
     assert!(places.is_sorted(), "{header}");
     assert!(
-        run.stderr.starts_with("6 of 16 events need no raw C."),
+        run.stderr.starts_with("6 of 18 events need no raw C."),
         "{}",
         run.stderr
     );

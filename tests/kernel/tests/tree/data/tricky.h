@@ -20,6 +20,12 @@ struct tricky_label {
 };
 
 static const struct tricky_label *tricky_label __used = (const void *)"name and a tail";
+static const struct tricky_label *tricky_moving = (const void *)"0123456789abcdef";
+
+static inline void tricky_move(void)
+{
+	tricky_moving = (const void *)&tricky_moving->name[1];
+}
 
 static inline u32 tricky_next(void)
 {
@@ -256,6 +262,35 @@ TRACE_EVENT(tricky_comma,
 		__entry->x = x;
 	),
 	TP_printk("%u %u", __entry->one, __entry->x)
+);
+
+TRACE_EVENT(tricky_scopes,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(__field(u32, inner) __field(u32, outer)),
+	TP_fast_assign(
+		{
+			u32 tricky_count = x;
+
+			__entry->inner = tricky_count;
+		}
+		__entry->outer = tricky_count;
+	),
+	TP_printk("%u %u", __entry->inner, __entry->outer)
+);
+
+TRACE_EVENT(tricky_reloaded,
+	TP_PROTO(u32 x),
+	TP_ARGS(x),
+	TP_STRUCT__entry(__field(u8, letter)),
+	TP_fast_assign(
+		__entry->letter = 0;
+		if (tricky_moving) {
+			tricky_move();
+			__entry->letter = tricky_moving->name[0];
+		}
+	),
+	TP_printk("%u", __entry->letter)
 );
 
 TRACE_EVENT(tricky_distance,
